@@ -52,6 +52,8 @@ type SavedOrigin struct {
 	Args map[string]any `json:"args"`
 	// Replan reports that it no longer fits its API or the data, and should be planned again.
 	Replan bool `json:"replan,omitempty"`
+	// Doubted reports that a field which it reads is not as it was when it was saved. The assumptions say how that was taken.
+	Doubted bool `json:"doubted,omitempty"`
 }
 
 // SavedQuestions is a list of them.

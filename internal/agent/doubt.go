@@ -89,6 +89,9 @@ func (r *run) check(ctx context.Context, j *journal, checked program.Run) ([]str
 // state puts doubts in the journal as assumptions, each once.
 func (r *run) state(j *journal, doubts []program.Finding) {
 	for _, doubt := range doubts {
+		if doubt.Kind == program.ChangedShape {
+			j.Saved.Doubted = true
+		}
 		if a := (assumption{Text: r.Redactor.String(doubt.Sentence()), Partial: doubt.Partial}); !slices.Contains(j.Assumptions, a) {
 			j.Assumptions = append(j.Assumptions, a)
 		}

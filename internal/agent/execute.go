@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,7 +72,7 @@ func (p *pass) play(ctx context.Context) *ending {
 	case needsMore:
 		return p.askForMore(ctx, short)
 	case err != nil && !p.excusable(err):
-		return p.faulted(ctx, j, err)
+		return cmp.Or(p.savedThrew(err, last), p.faulted(ctx, j, err))
 	case look != nil:
 		return look
 	case len(p.held) == 0 && j.altered() && j.Call == nil:

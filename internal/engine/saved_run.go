@@ -118,5 +118,33 @@ func (e *Engine) run(ctx context.Context, req agent.Request, listen func(result.
 		res.Planner, res.Saved = "saved", req.Bound.Origin()
 	}
 	e.remember(ctx, req, res)
+	e.noteShapes(ctx, req, res)
 	return res
+}
+
+// noteShapes keeps how the replies to a saved question's run were made, where
+// its saving did not show that: it was not run then, or a list was empty.
+func (e *Engine) noteShapes(ctx context.Context, req agent.Request, res *result.Result) {
+	if req.Bound == nil || req.DryRun || !res.Outcome.OK() || res.Saved.Doubted {
+		return
+	}
+	ran := req.Bound.Question
+	added, err := withSnapshot(ctx, e, func(snap *snapshot) (bool, error) {
+		sources, err := snap.catalogs(nil)
+		return ran.NoteShapes(sources, res, func(ref catalog.Ref) *profile.Profile { return e.seenBy(ctx, snap, req, ref) }), err
+	})
+	if err == nil && added {
+		_, err = e.changeSaved(ctx, ran.Owner, ran.Name, func(q *saved.Question) (*saved.Question, error) {
+			if q == nil || q.Version != ran.Version {
+				return nil, ErrChanged
+			}
+			for _, shape := range ran.Shapes {
+				q.AddShape(shape)
+			}
+			return q, nil
+		})
+	}
+	if err != nil && !errors.Is(err, ErrChanged) && ctx.Err() == nil {
+		e.warn("how the replies of %s are made was not kept: %v", ran.Ref, err)
+	}
 }

@@ -42,6 +42,8 @@ type Outline struct {
 	Had []string `json:"had"`
 	// Relied has some of the fields that all of them had, each with its kind if it had only one.
 	Relied map[string]Kind `json:"relied"`
+	// Filled names those of Relied that were never null.
+	Filled []string `json:"filled,omitempty"`
 }
 
 // Outlines returns those of the places that a program can reach by some names.
@@ -54,17 +56,20 @@ func (p *Profile) outlines(path []string, names map[string]bool) (all []Outline)
 	if holder == nil || holder.Keys != nil || holder.Cut {
 		return nil
 	}
-	outline := Outline{Path: path, Relied: map[string]Kind{}}
+	outline, named := Outline{Path: path, Relied: map[string]Kind{}}, false
 	for _, field := range holder.Fields {
 		if outline.Had = append(outline.Had, field.Name); !names[field.Name] {
 			continue
 		}
-		if !field.Optional {
+		if named = true; !field.Optional {
 			outline.Relied[field.Name] = field.Node.onlyKind()
+		}
+		if !field.Optional && !field.Node.Has(Null) {
+			outline.Filled = append(outline.Filled, field.Name)
 		}
 		all = append(all, p.outlines(append(slices.Clip(path), field.Name), names)...)
 	}
-	if len(outline.Relied) > 0 {
+	if named {
 		all = append(all, outline)
 	}
 	return all

@@ -48,6 +48,17 @@ func (c Condition) Compares() bool { return c.kind == whenChanged }
 // be told, as of any result that is not whole. Only the caller knows whether the
 // result has changed, which it tells by [Digest].
 func (c Condition) Test(res *result.Result, changed bool) (holds bool, why string, err error) {
+	holds, why, err = c.test(res, changed)
+	if err == nil && !holds && doubted(res) {
+		// An alert states its assumptions, but nobody would read those of a run that stays quiet.
+		return false, "", errors.New("a field that it reads is not as it was when the question was saved")
+	}
+	return holds, why, err
+}
+
+func doubted(res *result.Result) bool { return res.Saved != nil && res.Saved.Doubted }
+
+func (c Condition) test(res *result.Result, changed bool) (holds bool, why string, err error) {
 	switch {
 	case res.Outcome == result.Partial:
 		return false, "", errors.New("its answer is partial")

@@ -37,20 +37,27 @@ func Title(name string, args map[string]any) string {
 
 func problem(err error, res *result.Result) string {
 	if res.Outcome.OK() {
-		return "The condition cannot be tested, as " + err.Error() + "."
+		return text.Line("The condition cannot be tested, as "+err.Error()+". "+strings.Join(res.Assumptions, " "), 500)
 	}
 	return text.Line(res.Answer, 500)
 }
 
 func brokenText(title string, err error, res *result.Result) string {
-	return text.Printable(fmt.Sprintf("%s could not be checked, as %v. This is not an all clear.\n%s", title, err, cut(res.Answer, answerLimit)))
+	opening := fmt.Sprintf("%s could not be checked, as %v. This is not an all clear.", title, err)
+	return text.Printable(strings.Join(withAnswer(opening, res), "\n"))
 }
 
-func alertText(title, why string, res *result.Result, before, now *Sighting) string {
-	lines := []string{title + ": " + why + ".", cut(res.Answer, answerLimit)}
+// withAnswer returns a message's first lines: its opening, the answer, and what that assumes.
+func withAnswer(opening string, res *result.Result) []string {
+	lines := []string{opening, cut(res.Answer, answerLimit)}
 	if assumptions := res.Unstated(); len(assumptions) > 0 {
 		lines = append(lines, "Assuming: "+text.Line(strings.Join(assumptions, " "), 500))
 	}
+	return lines
+}
+
+func alertText(title, why string, res *result.Result, before, now *Sighting) string {
+	lines := withAnswer(title+": "+why+".", res)
 	if before == nil {
 		before = &Sighting{}
 	}

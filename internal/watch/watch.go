@@ -47,7 +47,8 @@ func (c Condition) Judge(title string, before State, res *result.Result) (State,
 	}
 	holds, why, err := c.Test(res, before.Seen != nil && seen != before.Seen)
 	if err != nil {
-		after := State{Found: Broken, Held: before.Held, Seen: before.Seen, Problem: problem(err, res)}
+		// If the field is really empty, the condition has stopped holding, and must alert when it holds again.
+		after := State{Found: Broken, Held: before.Held && !doubted(res), Seen: before.Seen, Problem: problem(err, res)}
 		if before.Found == Broken {
 			return after, nil
 		}

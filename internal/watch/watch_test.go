@@ -214,3 +214,22 @@ func TestANamedNumberIsNoRow(t *testing.T) {
 		t.Errorf("got %q, want it to end in %q", alert.Text, want)
 	}
 }
+
+func TestADoubtedRunIsNeverClear(t *testing.T) {
+	c, state := condition(t, "any"), State{Found: New}
+	for i, step := range []struct{ data, assumes, alert string }{
+		{"1", "", Holds}, {"0", "It is really empty.", Broken}, {"1", "", Holds}, {"0", "", ""}, {"1", "It is really empty.", Holds},
+	} {
+		res := gives(step.data)
+		if step.assumes != "" {
+			res.Saved, res.Assumptions = &result.Saved{Doubted: true}, []string{step.assumes}
+		}
+		var alert *Alert
+		if state, alert = c.Judge("late", state, res); alert == nil {
+			alert = &Alert{}
+		}
+		if alert.Reason != step.alert || !strings.Contains(alert.Text, step.assumes) {
+			t.Errorf("run %d: got %+v, want %q with %q", i, alert, step.alert, step.assumes)
+		}
+	}
+}

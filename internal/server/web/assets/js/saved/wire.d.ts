@@ -21,7 +21,7 @@ interface Watch {
 interface Watches { watches: Watch[]; limit: number; leastSeconds: number; anyHost: boolean; hosts: string[] | null }
 
 interface Result {
-  saved?: {ref: string; name: string; owner: string; version: string; args: Args | null; replan?: boolean};
+  saved?: {ref: string; name: string; owner: string; version: string; args: Args | null; replan?: boolean; doubted?: boolean};
 }
 
 interface TurnOptions {
