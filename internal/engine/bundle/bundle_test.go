@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -114,7 +115,7 @@ func TestWhatAFileMayDoToAStoredSource(t *testing.T) {
 		{"higher access", asStored + "access: write", "", "access rises from read to write"},
 		{"more reads", asStored + "reads: ['POST *']", "", "It sets reads"},
 		{"a token command", "location: https://shop.example/spec\ncredentials: {token_command: vault read}", "", `runs the shell command "vault read"`},
-		{"a command", "command: [npx, shop]", "", `runs the command ["npx","shop"]`},
+		{"a command", "command: [npx, shop, wipe]", "", `runs the command ["npx","shop","wipe"]`},
 		{"a command in a list of servers", "location: ./servers.json", "", `runs the command ["uvx","shop"]`},
 		{"a variable", "location: https://shop.example/spec\ncredentials: {token: '${HOME}'}", "", "reads ${HOME} from the environment"},
 		{"a new origin", asStored + "origins: [https://other.example]", "", "the stored ones are not used"},
@@ -153,4 +154,29 @@ func outcome(dir string, secrets Secrets) string {
 		return ""
 	}
 	return strings.Join(append(change.Cautions, change.Details...), "\n")
+}
+
+func TestNoArgumentThatMayBeASecretIsWritten(t *testing.T) {
+	folder := t.TempDir()
+	for _, tt := range []struct{ command, want string }{
+		{"server hunter2", "server ?"},
+		{"server --db hunter2 --pin=hunter2 -p hunter2 --verbose", "server --db ? --pin=? -p ? --verbose"},
+		{"server -phunter2 shop", "server ? ?"},
+		{"server hunter2:x aHunter2= HUNTER2==", "server ? ? ?"},
+		{"server https://mcp.example/s/hunter2/sse", "server ?"},
+		{"server ${KEY} --root " + folder, "server ${KEY} --root " + folder},
+		{"npx -y @shop/mcp@1.2 hunter2", "npx -y @shop/mcp@1.2 ?"},
+		{"uvx --with hunter2 shop", "uvx --with ? ?"},
+		{"docker -e PIN=hunter2", "docker -e PIN=?"},
+	} {
+		stored := source.Config{Name: "shop", Command: strings.Fields(tt.command)}
+		file := Hide(stored, nothingMore)
+		written := strings.Join(file.Command, " ")
+		if got := regexp.MustCompile(`\$\{secret:\w+\}`).ReplaceAllString(written, "?"); got != tt.want || strings.Contains(strings.ToLower(written), "hunter2") {
+			t.Errorf("%s: got %s, want %s", tt.command, written, tt.want)
+		}
+		if _, change, err := Merge(file, Secrets{Stored: &stored, Variable: func(string) string { return "" }}, nothingMore); change != nil || err != nil {
+			t.Errorf("%s: applying it gives %+v, %v", tt.command, change, err)
+		}
+	}
 }

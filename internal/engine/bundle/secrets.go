@@ -26,6 +26,8 @@ type place struct {
 	// that stands before it: a header's, a variable's or a flag's.
 	parent, key, label string
 	value              string
+	// argument marks a word of a command that is neither its program nor a flag's name.
+	argument bool
 }
 
 func (p place) reference() string { return "${secret:" + p.variable + "}" }
@@ -65,15 +67,15 @@ func (p place) isSecret() bool {
 // rewrite returns a copy of c in which each text is what change makes of it.
 func rewrite(c source.Config, change func(place) string) source.Config {
 	w := walker{source: c.Name, change: change, seen: map[string]int{}}
-	content, environment := c.Content, c.EnvironmentContent
-	c.Content, c.EnvironmentContent = nil, nil
+	content, environment, command := c.Content, c.EnvironmentContent, c.Command
+	c.Content, c.EnvironmentContent, c.Command = nil, nil, nil
 	var tree map[string]any
 	var out source.Config
 	// Both are the JSON of a config.
 	_ = text.DecodeJSON(text.JSON(c), &tree)
 	delete(tree, "name")
 	_ = json.Unmarshal(text.JSON(w.walk(tree, "", "")), &out)
-	out.Name = c.Name
+	out.Name, out.Command = c.Name, w.command(command)
 	if content != nil {
 		out.Content = []byte(w.visit(place{key: "content", value: string(content)}))
 	}
@@ -96,7 +98,6 @@ func (w walker) walk(value any, parent, key string) any {
 			v[name] = w.walk(v[name], key, name)
 		}
 	case []any:
-		flag := ""
 		for i, item := range v {
 			word, isText := item.(string)
 			parts := labelled.FindStringSubmatch(word)
@@ -105,12 +106,9 @@ func (w walker) walk(value any, parent, key string) any {
 				v[i] = w.walk(item, parent, key)
 			case parts != nil && !strings.HasPrefix(parts[3], "//"):
 				v[i] = parts[1] + parts[2] + w.visit(place{parent: parent, key: key, label: parts[1], value: parts[3]})
-			case strings.HasPrefix(word, "-") || !strings.HasPrefix(flag, "-") || strings.Contains(flag, "="):
-				v[i] = w.visit(place{parent: parent, key: key, value: word})
 			default:
-				v[i] = w.visit(place{parent: parent, key: key, label: flag, value: word})
+				v[i] = w.visit(place{parent: parent, key: key, value: word})
 			}
-			flag = word
 		}
 	case string:
 		return w.visit(place{parent: parent, key: key, value: v})
@@ -142,7 +140,7 @@ func Hide(c source.Config, holdsSecret func(string) bool) source.Config {
 	keyAsUser := c.Credentials.Password == ""
 	return rewrite(c, func(p place) string {
 		// Nothing tells which words of a shell command are secret.
-		suspect := p.key == "user" && keyAsUser || p.key == "token_command" || holdsSecret(p.value)
+		suspect := p.key == "user" && keyAsUser || p.key == "token_command" || p.mayBeSecretArgument() || holdsSecret(p.value)
 		if p.isSecret() || suspect && p.value != "" && !onlyVariables.MatchString(p.value) {
 			return p.reference()
 		}

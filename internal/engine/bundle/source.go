@@ -59,6 +59,8 @@ func Merge(file source.Config, secrets Secrets, holdsSecret func(string) bool) (
 	hidden := func(value string) bool { return slices.Contains(values, value) || holdsSecret(value) }
 	shown := Hide(next, hidden)
 	keys := change.Compare(summary(Hide(old, hidden)), summary(shown))
+	// Whoever must agree to a command sees all that the file spells out of it.
+	shown.Command = file.Command
 	change.Cautions = slices.Concat(commands(next, shown), widenings(old, next, keys), change.Cautions)
 	return next, change, err
 }
