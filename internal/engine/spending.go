@@ -110,8 +110,11 @@ func (b billed) priced(used result.Usage) store.Spent {
 // setAside refuses a call that its payer's budget does not allow. Otherwise it counts
 // what the call may cost as spent, so that calls in parallel cannot all pass, and returns that.
 func (b billed) setAside(ctx context.Context, db *store.DB, bill store.DaySpent, req llm.Request) (float64, error) {
-	if bill.Owner == operatorID || bill.Owner == strangerPayer {
+	switch bill.Owner {
+	case operatorID:
 		return 0, nil
+	case strangerPayer:
+		return b.setAsideForStranger(ctx, db, bill.Day, req)
 	}
 	person, err := db.Roster(ctx).Person(bill.Owner)
 	if errors.Is(err, store.ErrNotFound) || err == nil && person.Budget == nil {
@@ -123,13 +126,17 @@ func (b billed) setAside(ctx context.Context, db *store.DB, bill store.DaySpent,
 	if !known {
 		return 0, fmt.Errorf("%w, since you have a daily budget and the price of %s is not known: "+remedy.SetPrice, llm.ErrBudget, b.Info().Name)
 	}
-	// A call that is cancelled now must still learn whether it has something to give back.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countPatience)
-	defer cancel()
-	err = db.SetAside(ctx, bill.Day, bill.Owner, usd, *person.Budget)
+	err = reserve(ctx, db, bill, usd, *person.Budget)
 	if errors.Is(err, store.ErrBudget) {
 		return 0, fmt.Errorf("%w, since your daily budget of $%s is spent, or set aside for your questions in progress. It starts again at midnight UTC, "+
 			"and an admin can raise it; recipes and saved questions still work", llm.ErrBudget, strconv.FormatFloat(*person.Budget, 'f', -1, 64))
 	}
 	return usd, err
+}
+
+// reserve is [store.DB.SetAside]. A call that is cancelled meanwhile must still learn whether it has something to give back.
+func reserve(ctx context.Context, db *store.DB, bill store.DaySpent, usd, budget float64) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), countPatience)
+	defer cancel()
+	return db.SetAside(ctx, bill.Day, bill.Owner, usd, budget)
 }

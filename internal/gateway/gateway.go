@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -62,6 +63,7 @@ type Gateway struct {
 	transport           *http.Transport
 	engines             engines
 	runs                atomic.Int64
+	anonymousRate       auth.Rate
 
 	live     atomic.Pointer[table]
 	loading  sync.Mutex // guards revision and ballast
@@ -78,11 +80,12 @@ func New(ctx context.Context, options Options) (*Gateway, error) {
 	set := options.Env.Values().Gateway
 	g := &Gateway{Options: options, secret: set.Secret.Value, pluginToken: set.PluginToken.Value, maxQuestion: maxQuestion, revision: -1}
 	limit, err := set.MaxQuestion.Get()
-	if err != nil {
+	if err := cmp.Or(err, set.AnonymousBudget.Err, set.AnonymousRate.Err); err != nil {
 		return nil, err
 	} else if limit > 0 {
 		g.maxQuestion = min(limit, maxQuestion)
 	}
+	g.anonymousRate = auth.NewRate("model calls", set.AnonymousRate.Value, options.DB)
 	g.engines.engine, g.admin = options.Engine, g.adminHandler()
 	g.proxy, g.transport = g.newProxy()
 	if err := g.start(ctx); err != nil {

@@ -54,9 +54,13 @@ func (q *query) run(derived *engine.Engine, req agent.Request, unmatched phrase)
 	}
 	who := q.signedIn
 	who.ID = cmp.Or(q.caller, req.User)
-	res := q.Service.RunTransient(q.r.Context(), derived, who, req)
+	meter := q.meter()
+	res := q.Service.RunTransient(meter.Over(q.r.Context()), derived, who, req)
 	q.Log.InfoContext(q.r.Context(), "gateway question", "api", q.api.id, "outcome", res.Outcome, "planner", res.Planner,
 		"writes", len(res.Writes), "caller", q.caller, "ms", res.ElapsedMS)
+	if req.Tell == nil && q.refusedByLimit(meter.Refusal(), res) {
+		return
+	}
 	if req.Verbatim && res.Raw != nil {
 		q.sendRaw(res)
 		return

@@ -78,6 +78,9 @@ func parse[T any](written string) (value T, want string, ok bool) {
 	case *int64:
 		*into, err = strconv.ParseInt(written, 10, 64)
 		return value, "a number of bytes, or -1", err == nil
+	case *float64:
+		*into, err = strconv.ParseFloat(strings.TrimPrefix(written, "$"), 64)
+		return value, "an amount such as 2.50, 0 or more", err == nil && *into >= 0
 	case *time.Duration:
 		if _, err := strconv.ParseFloat(written, 64); err == nil {
 			written += "s"

@@ -141,11 +141,14 @@ type Watches struct {
 	AtOnce    Setting[int]           `name:"PARLEY_WATCHES_AT_ONCE" default:"8" is:"positive" help:"watches that one server runs at a time"`
 }
 
-// Gateway says who may use the gateway's own routes.
+// Gateway says who may use the gateway's own routes, and how much its callers may ask.
 type Gateway struct {
 	Secret      Text           `name:"TYK_GW_SECRET" is:"secret" help:"the secret for the admin API, which exists only when this is set"`
 	PluginToken Text           `name:"PARLEY_PLUGIN_TOKEN" is:"secret" help:"the secret shared with the Tyk plugin, whose route exists only when this is set"`
 	MaxQuestion Setting[int64] `name:"MAX_REQUEST_SIZE" default:"-1" help:"bytes in one question; -1 leaves only the gateway's own limit"`
+
+	AnonymousBudget Setting[float64] `name:"PARLEY_ANONYMOUS_BUDGET" default:"20" help:"US dollars that callers with no token may together spend on models in a day"`
+	AnonymousRate   Setting[int]     `name:"PARLEY_ANONYMOUS_RATE" default:"120" is:"positive" help:"model calls that one address with no token may cause in a minute"`
 }
 
 // Commands are read by single commands.

@@ -17,6 +17,8 @@ const blocks = 32
 // limiter counts each client's requests in windows that start at its first.
 // Replicas draw on one counter in the store, so that together they keep the limit.
 type limiter struct {
+	// kind tells its counters in the store from another limiter's.
+	kind     string
 	requests int
 	window   time.Duration
 	// shared is nil where the store is one machine's.
@@ -41,6 +43,21 @@ func newLimiter(requests int, window time.Duration, db *store.DB) *limiter {
 		l.shared = db
 	}
 	return l
+}
+
+// Rate bounds how often each client address does one kind of thing, across replicas.
+type Rate struct{ limiter *limiter }
+
+// NewRate returns a Rate of so many times a minute.
+func NewRate(kind string, perMinute int, db *store.DB) Rate {
+	l := newLimiter(perMinute, time.Minute, db)
+	l.kind = kind + " "
+	return Rate{l}
+}
+
+// Take counts one time, and returns how long the client must wait; 0 lets it go on.
+func (r Rate) Take(ctx context.Context, ip netip.Addr) time.Duration {
+	return r.limiter.take(ctx, ip, time.Now())
 }
 
 // take counts a request, and returns how long its client must wait; 0 lets it in.
@@ -71,7 +88,7 @@ func (l *limiter) draw(ctx context.Context, ip netip.Addr, a *allowance, now tim
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 		defer cancel()
 		block := max(l.requests/blocks, 1)
-		if used, left, err := l.shared.Spend(ctx, ip.String(), block, l.window); err == nil {
+		if used, left, err := l.shared.Spend(ctx, l.kind+ip.String(), block, l.window); err == nil {
 			a.left, a.last, a.ends = max(block-max(used-l.requests, 0), 0), used >= l.requests, now.Add(left)
 			return
 		}
