@@ -187,6 +187,7 @@ func (w *harness) saw(want ...string) (last http.Header) {
 
 // sampledThenSaw is saw for a question that may have begun with a sample of the
 // items, which must then have been signed in as the question's own requests were.
+// A sample that is quick enough serves as the program's read too, so the count depends on the machine's load.
 func (w *harness) sampledThenSaw(want ...string) http.Header {
 	w.Helper()
 	w.mu.Lock()

@@ -23,7 +23,7 @@ func TestQuestionIsAnsweredInProseJSONOrAsTheUpstreamDid(t *testing.T) {
 	w.same(w.do("POST /shop/", "list the items", nlq, asIs).is(200, "").body, items)
 
 	w.plans(countItems).do("POST /shop/?shelf=top&trace=1", "how many items?", nlq, "X-Tenant: north", "X-HTTP-Method-Override: DELETE", "Accept: application/json").is(200, `"args":{"shelf":"top"}`)
-	header := w.saw("GET /v1/items?shelf=top&trace=1")
+	header := w.sampledThenSaw("GET /v1/items?shelf=top&trace=1")
 	w.same(header.Get("X-Tenant")+header.Get("X-HTTP-Method-Override")+header.Get("Content-Type"), "north")
 
 	w.plans(`return {cannot: "It has no weather."};`)
@@ -129,8 +129,9 @@ func TestCredentialsGoOnlyWhereTheyBelong(t *testing.T) {
 	}
 	w.do("POST /shop/", "how many items?", nlq, "X-Bxagents-Token: wrong").is(401, "unknown")
 	w.do("GET /shop/echo", "", own, inWords).is(200, "tea")
+	w.saw("GET /v1/echo")
 	w.do("POST /shop/?api_key=callers-query-key", "is callers-own-key or callers-query-key among the items?", nlq, own).is(200, "")
-	w.saw("GET /v1/echo", "GET /v1/items?api_key=callers-query-key")
+	w.sampledThenSaw("GET /v1/items?api_key=callers-query-key")
 	if prompts := strings.Join(w.model.Prompts(), ""); strings.Contains(prompts, "callers-") || strings.Contains(prompts, "stored-key") {
 		t.Error("a credential reached the model")
 	}
