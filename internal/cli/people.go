@@ -32,6 +32,12 @@ func (a *App) peopleCommand() *cobra.Command {
 					return people.Restore(ctx, client.PersonRef{Person: args[0]})
 				})
 			}),
+		a.storeCommand("carry-over OLD NEW", "Make the sign-on of a new person lead to the person that they were, as after a change of provider", cobra.ExactArgs(2),
+			func(ctx context.Context, db *store.DB, args []string) error {
+				return a.changePerson(ctx, db, func(people service.People) (*client.Person, error) {
+					return people.CarryOver(ctx, args[0], args[1])
+				})
+			}),
 	)
 }
 

@@ -95,6 +95,21 @@ func (r Roster) UpdatePerson(p Person) error {
 		p.ID, p.Name, p.Email, p.Scope, groupsOf(p), p.Budget, p.Removed, p.SignedIn, p.VouchedUntil)
 }
 
+// MoveSignOn takes a person's issuer and subject from them, and gives them to the person with an id.
+func (r Roster) MoveSignOn(from Person, to string) error {
+	const set = "UPDATE people SET issuer = $2, subject = $3 WHERE id = $1"
+	if err := r.s.must(ErrNotFound, set, from.ID, "", ""); err != nil {
+		return err
+	}
+	return r.s.must(ErrNotFound, set, to, from.Issuer, from.Subject)
+}
+
+// Owns reports whether a person has a saved question, a watch or a credential.
+func (r Roster) Owns(person string) (bool, error) {
+	return first(r.s, column[bool], "SELECT EXISTS (SELECT 1 FROM saved WHERE owner = $1) OR EXISTS (SELECT 1 FROM watches WHERE owner = $1) "+
+		"OR EXISTS (SELECT 1 FROM sealed WHERE owner = $1)", person)
+}
+
 func groupsOf(p Person) string { return string(text.JSON(append([]string{}, p.Groups...))) }
 
 // Dismiss revokes a person's tokens, and deletes their sign-ins, their watches and

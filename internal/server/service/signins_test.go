@@ -3,6 +3,7 @@ package service
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -172,5 +173,36 @@ func TestAnOldAccessTokenDoesNotUndoARefusal(t *testing.T) {
 		_, err := j.AdmitAssistant(t.Context(), old)
 		j.same(KindOf(err), KindUnauthorized)
 		j.has(secret, "//")
+	})
+}
+
+func TestAPersonIsCarriedOverToAnotherIssuer(t *testing.T) {
+	withJoiner(t, func(t *testing.T, j *joiner) {
+		people, ctx := People{j.DB}, t.Context()
+		before := j.join("it")
+		old := j.person()
+		j.Rules.Issuer = "https://login.example.com"
+		j.same(j.Review(ctx), nil)
+		must(j.Begin(ctx, member("staff")))
+		newcomer := j.person()
+
+		refused := func(was, now, why string) {
+			t.Helper()
+			if _, err := people.CarryOver(ctx, was, now); err == nil || !strings.Contains(err.Error(), why) {
+				t.Errorf("carrying %s over to %s gave %v, want %q", was, now, err, why)
+			}
+		}
+		refused(old.ID, old.ID, "both name")
+		j.same(j.DB.ChangeSaved(ctx, newcomer.ID, "late", 1, func(*store.Saved) (store.Saved, error) { return store.Saved{Body: []byte("{}")}, nil }), nil)
+		refused(old.ID, newcomer.ID, "would be lost")
+		j.same(j.DB.DeleteSaved(ctx, newcomer.ID, "late"), nil)
+
+		j.same(must(people.CarryOver(ctx, old.ID, newcomer.ID)).Status, "active")
+		j.same(j.person().ID, old.ID)
+		j.has(before, "/chat/chat")
+		j.has(must(j.Begin(ctx, member("staff"))), "chat/chat/chat")
+		j.same(must(FindPerson(j.DB.Roster(ctx), "ann@other.example")).ID, old.ID)
+		j.same(isRemoved(must(j.DB.Roster(ctx).Person(newcomer.ID))), true)
+		refused(old.ID, newcomer.ID, "does not sign in through a provider")
 	})
 }
