@@ -64,6 +64,7 @@ func (a *App) apiAddCommand() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	f.registerSettings(cmd.Flags())
+	a.registerMCPFile(cmd)
 	terms.register(cmd)
 	cmd.Flags().StringArrayVar(&env, "env", nil, "a `NAME=VALUE` for an MCP server's environment; may repeat")
 	cmd.RunE = a.kept(func(ctx context.Context, eng *engine.Engine, args []string) error {

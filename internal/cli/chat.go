@@ -37,7 +37,7 @@ func (a *App) chatCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&address, "url", "", "the `URL` of a Parley server, in place of one in this process")
 	cmd.Flags().StringVar(&conversation, "conversation", "", "begin or continue the stored conversation of this `NAME`")
-	sources.register(cmd)
+	a.registerSources(cmd, &sources)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		env, err := a.env()
 		if err != nil {

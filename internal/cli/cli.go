@@ -38,6 +38,7 @@ type App struct {
 	Settings map[string]string
 
 	json    bool
+	mcpFile bool
 	format  rows.Format
 	answers *bufio.Reader
 

@@ -18,7 +18,7 @@ func (a *App) doctorCommand() *cobra.Command {
 			"It sends the model a few words, and each source up to three reads. The exit status is 1 if a check fails.",
 		Args: cobra.NoArgs,
 	}
-	sources.register(cmd)
+	a.registerSources(cmd, &sources)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		given, err := a.givenSources(cmd.Context(), &sources)
 		if err != nil {

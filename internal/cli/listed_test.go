@@ -4,6 +4,7 @@ package cli
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"parley.example/parley/internal/text"
@@ -11,15 +12,15 @@ import (
 
 func TestAFileThatListsACommandAsksAtATerminal(t *testing.T) {
 	s := newShell(t)
-	listing := func() (file, mark string) {
+	listing := func(name string) (file, mark string) {
 		mark = filepath.Join(t.TempDir(), "ran")
-		return s.file("api.json", `{"mcpServers": {"other": {"command": "false"}, "api": {"command": "/bin/sh", "args": ["-c", ": > $0", `+string(text.JSON(mark))+`]}}}`), mark
+		return s.file(name, `{"mcpServers": {"other": {"command": "false"}, "api": {"command": "/bin/sh", "args": ["-c", ": > $0", `+string(text.JSON(mark))+`]}}}`), mark
 	}
 	for _, tt := range []struct {
 		command []string
 		answer  string
 	}{{[]string{"ops", "--api"}, "n"}, {[]string{"api", "add"}, ""}, {[]string{"ops", "--api"}, "y"}} {
-		file, mark := listing()
+		file, mark := listing("api.json")
 		tty := s.terminal(append(tt.command, file)...)
 		tty.press("", `It runs the command ["/bin/sh"`, "[y/N]")
 		tty.press(tt.answer + "\n")
@@ -28,8 +29,21 @@ func TestAFileThatListsACommandAsksAtATerminal(t *testing.T) {
 			t.Errorf("%v, answered %q: the command ran: %v", tt.command, tt.answer, exists(mark))
 		}
 	}
-	file, mark := listing()
-	if s.run("ops", "--api", file); !exists(mark) {
-		t.Error("a script was held up")
+	for _, tt := range []struct {
+		command, name string
+		runs          bool
+	}{
+		{"ops --api", "api.json", false}, {"api add", "api.json", false}, {"doctor --api", "api.json", false},
+		{"ops --mcp-file --api", "api.json", true}, {"api add --mcp-file", "api.json", true}, {"api add api", "mcp.json", true},
+	} {
+		file, mark := listing(tt.name)
+		if _, _, errs := s.run(append(strings.Fields(tt.command), file)...); exists(mark) != tt.runs || strings.Contains(errs, "pass --mcp-file") == tt.runs {
+			t.Errorf("%s %s in a script: the command ran: %v\n%s", tt.command, tt.name, exists(mark), errs)
+		}
+	}
+	file, mark := listing("api.json")
+	s.settings["DEFAULT_SPEC"] = file
+	if s.run("ops"); exists(mark) {
+		t.Error("the environment's description ran a command")
 	}
 }

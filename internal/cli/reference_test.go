@@ -31,7 +31,7 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 // reference describes every command. The flags that name sources are given once.
 func reference() string {
 	shared, root := new(cobra.Command), new(App).root()
-	new(sourceFlags).register(shared)
+	new(App).registerSources(shared, new(sourceFlags))
 	root.InitDefaultCompletionCmd()
 	var page strings.Builder
 	page.WriteString("# Commands\n\n<!-- Generated: go test ./internal/cli -run CommandReference -update -->\n\n" +

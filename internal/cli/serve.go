@@ -23,7 +23,7 @@ func (a *App) serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "the `ADDR` to listen on (default "+server.DefaultConfig().Listen+")")
 	cmd.Flags().StringVar(&configFile, "config", "", "a YAML `FILE` of the server's settings")
-	sources.register(cmd)
+	a.registerSources(cmd, &sources)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		given, err := a.givenSources(cmd.Context(), &sources)
 		if err != nil {

@@ -46,7 +46,7 @@ var namedLocation = regexp.MustCompile(`^([A-Za-z_][\w-]*)=(.+)$`)
 
 // withSources gives cmd the flags that name sources, and runs do with an agent on them.
 func (a *App) withSources(cmd *cobra.Command, f *sourceFlags, do action) *cobra.Command {
-	f.register(cmd)
+	a.registerSources(cmd, f)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sources, err := a.givenSources(cmd.Context(), f)
 		if err != nil {
@@ -57,8 +57,8 @@ func (a *App) withSources(cmd *cobra.Command, f *sourceFlags, do action) *cobra.
 	return cmd
 }
 
-// register adds --api and --source, and the flags that apply to the --api before them.
-func (f *sourceFlags) register(cmd *cobra.Command) {
+// registerSources adds --api and --source, and the flags that apply to the --api before them.
+func (a *App) registerSources(cmd *cobra.Command, f *sourceFlags) {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Var(setter{"[NAME=]FILE|URL", func(value string) error {
 		config := source.Config{Location: value}
@@ -74,6 +74,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 	}}, "api", "a description, or an API's address, to use in place of the kept sources; may repeat")
 	cmd.Flags().StringArrayVar(&f.only, "source", nil, "use only the source of this `NAME`; may repeat")
 	f.registerSettings(cmd.Flags())
+	a.registerMCPFile(cmd)
 }
 
 func exists(path string) bool {

@@ -31,6 +31,10 @@ func (e *Engine) configs(ctx context.Context) ([]source.Config, error) {
 		return nil, err
 	}
 	for _, config := range named {
+		if _, lists := source.Listed(config); lists && !source.NamedAsList(config.Location) {
+			return nil, fmt.Errorf("%s names %s, which is no description: it lists an MCP server. If you mean to start that, put \"mcp\" in the file's name",
+				values.Sources.Spec.Name, config.Location)
+		}
 		if !slices.ContainsFunc(configs, func(kept source.Config) bool { return kept.Name == config.Name }) {
 			configs = append(configs, config)
 		}

@@ -64,6 +64,13 @@ func Listed(c Config) (_ mcp.Entry, found bool) {
 	return entry, err == nil && len(c.Command) == 0
 }
 
+// NamedAsList reports whether a file's name says that it lists MCP servers, as the names that assistants use do.
+// Formats are told by their content, so whoever names any other file may take it for a description.
+func NamedAsList(location string) bool {
+	name := strings.ToLower(filepath.Base(location))
+	return strings.Contains(name, "mcp") || name == "claude_desktop_config.json"
+}
+
 // mcpFile opens a server that is listed in a file.
 func mcpFile(ctx context.Context, o *opening) (*Source, error) {
 	entry, err := listedServer(o.config)
