@@ -15,6 +15,8 @@ import (
 type atHand struct {
 	// lookups are the reads that have been made, by key, of operations that the program only looks things up with.
 	lookups map[string]*entry
+	// trials say of each such operation whether its replies stay the same.
+	trials map[*catalog.Op]*trial
 	// ahead are the reads of each such operation that are sent before the program comes to them.
 	ahead map[*catalog.Op]*readAhead
 	// polled has the keys of the other reads that have been made.
@@ -24,7 +26,7 @@ type atHand struct {
 }
 
 func newAtHand() atHand {
-	return atHand{lookups: map[string]*entry{}, ahead: map[*catalog.Op]*readAhead{}, polled: map[string]bool{}}
+	return atHand{lookups: map[string]*entry{}, trials: map[*catalog.Op]*trial{}, ahead: map[*catalog.Op]*readAhead{}, polled: map[string]bool{}}
 }
 
 // onlyLooksUp reports whether one reply may serve all the program's like calls of a read.
@@ -43,7 +45,7 @@ func (p *pass) onlyLooksUp(ref catalog.Ref) bool {
 	return verdict
 }
 
-// drawWords mark a read that gives something new each time. Only sending it twice could show that.
+// drawWords mark a read that gives something new each time. A [trial] can miss one that has few outcomes.
 var drawWords = strings.Fields("random randomly randomize randomized shuffle shuffled draw roll generate")
 
 func drawsAtRandom(op *catalog.Op) bool {
@@ -54,8 +56,10 @@ func drawsAtRandom(op *catalog.Op) bool {
 // reuse returns an entry whose reply will do for the read e, or nil if e must be sent.
 func (p *pass) reuse(e *entry) *entry {
 	if first := p.atHand.lookups[e.Key]; first != nil {
-		e.Repeat = true
-		return first
+		if e.Repeat = p.mayServe(first, e); e.Repeat {
+			return first
+		}
+		return nil
 	}
 	if p.onlyLooksUp(e.ref) {
 		p.atHand.lookups[e.Key] = e
