@@ -2,6 +2,7 @@ package graphql
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,7 +75,10 @@ func admits(s *catalog.Schema, name string) bool {
 func (n *node) encode(out *bytes.Buffer, value any) {
 	object, isObject := value.(map[string]any)
 	items, isList := value.([]any)
+	row, isFinished := value.(json.RawMessage)
 	switch {
+	case isFinished:
+		out.Write(row)
 	case n.children != nil && isList:
 		out.WriteByte('[')
 		for i, item := range items {

@@ -32,7 +32,8 @@ type reading struct {
 
 // fetched is a page, and the arguments that gave it.
 type fetched struct {
-	page any
+	// page is JSON, since a long list's pages would take many times the memory if they waited decoded.
+	page []byte
 	args map[string]any
 }
 
@@ -62,13 +63,16 @@ func (r *run) complete(ctx context.Context, n *node, value any, parent *place) a
 		list.value = value
 		return value
 	}
-	for _, part := range read.Parts {
+	for i, part := range read.Parts {
 		got, _ := part.Own.(fetched)
-		page := list.keep(got.page, part.Keep)
+		read.Parts[i].Own = nil
+		var page any
+		_ = text.DecodeJSON(got.page, &page) // It was written as JSON.
+		page = list.keep(page, part.Keep)
 		if !opts.Count {
 			r.descend(ctx, page, place{up: parent, field: n, args: got.args})
 		}
-		list.add(page)
+		list.add(list.finish(page))
 	}
 	list.rows = read.Rows
 	r.judge(list, read.Response)
@@ -163,7 +167,7 @@ func (l *reading) reply(page any, args map[string]any) *paging.Reply {
 	if total := dig(page, pg.Total); total != nil && !pg.skipped {
 		brief["total"] = total
 	}
-	return &paging.Reply{Status: http.StatusOK, Data: text.JSON(brief), Own: fetched{page, args}}
+	return &paging.Reply{Status: http.StatusOK, Data: text.JSON(brief), Own: fetched{text.JSON(page), args}}
 }
 
 // scalar returns value unless it is an object or a list.
@@ -242,7 +246,7 @@ func (l *reading) rowField(page map[string]any) *node {
 
 // keep returns page with only the rows at those indexes.
 func (l *reading) keep(page any, indexes []int) any {
-	pick := func(rows []any) []any {
+	return l.editRows(page, func(_ *node, rows []any) []any {
 		kept := make([]any, 0, len(indexes))
 		for _, i := range indexes {
 			if i < len(rows) {
@@ -250,14 +254,28 @@ func (l *reading) keep(page any, indexes []int) any {
 			}
 		}
 		return kept
-	}
+	})
+}
+
+// finish returns a complete page with its rows written out, as the caller gets them.
+func (l *reading) finish(page any) any {
+	return l.editRows(page, func(field *node, rows []any) []any {
+		for i, row := range rows {
+			rows[i] = slices.Clone(field.json(row))
+		}
+		return rows
+	})
+}
+
+// editRows returns page with edit applied to each array of its rows. Field is what selects them.
+func (l *reading) editRows(page any, edit func(field *node, rows []any) []any) any {
 	if rows, ok := page.([]any); ok {
-		return pick(rows)
+		return edit(l.n, rows)
 	}
 	object, _ := page.(map[string]any)
 	for _, field := range l.n.rowFields(object) {
 		if rows, ok := object[field.key].([]any); ok {
-			object[field.key] = pick(rows)
+			object[field.key] = edit(field, rows)
 		}
 	}
 	return page
