@@ -38,6 +38,8 @@ type foreseenRead struct {
 	call  sandbox.Call
 	ref   catalog.Ref
 	after *foreseenRead
+	// unknown reports that its arguments hang on a reply that has not come.
+	unknown bool
 }
 
 func (a *readAhead) take(key string) *entry {
@@ -72,35 +74,69 @@ func (p *pass) readAhead(ctx, reading context.Context) {
 	p.sendForeseen(ctx, reading)
 	cost, ranDry := p.timing.ran+scoutStart, len(ahead.foreseen) == 0 || len(ahead.sent) == 0
 	if ranDry && !awaited.settled() && p.timing.waited >= waitsPerScout*cost {
-		scouting, cancel := context.WithTimeout(ctx, cost+scoutPatience)
-		p.foreseeLookups(scouting)
-		cancel()
 		p.timing.waited = 0
+		p.foreseeLookups(p.comingCalls(ctx, cost))
 		p.sendForeseen(ctx, reading)
 	}
 }
 
-// foreseeLookups lists the coming reads whose arguments are known already, up to the first write or poll.
-// Each is to follow the last read of an operation that the program came to earlier, which may be what it waits for.
-func (p *pass) foreseeLookups(ctx context.Context) {
-	for _, ahead := range p.atHand.ahead {
-		ahead.foreseen = nil
+// comingCalls returns the calls that the program is likely to wait for, up to the first write or poll.
+//
+// A program may throw on a placeholder, as when it reads a date from it. It is then run with
+// earlier replies for those to come, twice. Calls that are the same both times do not hang on them.
+func (p *pass) comingCalls(ctx context.Context, cost time.Duration) []foreseenRead {
+	calls := p.scoutLookups(ctx, cost, nil)
+	if slices.ContainsFunc(calls, func(read foreseenRead) bool { return p.known(read.call, read.ref) == nil }) {
+		return calls
 	}
+	last, before := p.likenesses()
+	if len(last) == 0 {
+		return calls
+	}
+	// Two more scouts must be waited for as the first was.
+	p.timing.waited -= 2 * waitsPerScout * cost
+	calls, others := p.scoutLookups(ctx, cost, last), p.scoutLookups(ctx, cost, before)
+	for i, read := range calls {
+		if i == len(others) || read.ref.Op != others[i].ref.Op {
+			return calls[:i]
+		}
+		calls[i].unknown = read.unknown || keyOf(read.call) != keyOf(others[i].call)
+	}
+	return calls
+}
+
+// scoutLookups returns the calls that one scout comes to, of the operations that are read ahead.
+func (p *pass) scoutLookups(ctx context.Context, cost time.Duration, likeness map[*catalog.Op]*entry) (calls []foreseenRead) {
+	ctx, cancel := context.WithTimeout(ctx, cost+scoutPatience)
+	defer cancel()
 	left := max(leastForeseen*len(p.atHand.ahead), len(p.journal.entries))
-	var last *foreseenRead
-	p.scout(ctx, func(call sandbox.Call, ref catalog.Ref) bool {
-		if ahead := p.atHand.ahead[ref.Op]; ahead != nil {
-			for last != nil && p.atHand.ahead[last.ref.Op].rank >= ahead.rank {
-				last = last.after
-			}
-			last = &foreseenRead{call: call, ref: ref, after: last}
-			if !call.Dependent() {
-				ahead.foreseen = append(ahead.foreseen, *last)
-			}
+	p.scout(ctx, likeness, func(call sandbox.Call, ref catalog.Ref) bool {
+		if p.atHand.ahead[ref.Op] != nil {
+			calls = append(calls, foreseenRead{call: call, ref: ref, unknown: call.Dependent()})
 		}
 		left--
 		return left > 0 && p.onlyLooksUp(ref)
 	})
+	return calls
+}
+
+// foreseeLookups lists the coming reads whose arguments are known already. Each is to follow
+// the last read of an operation that the program came to earlier, which may be what it waits for.
+func (p *pass) foreseeLookups(coming []foreseenRead) {
+	for _, ahead := range p.atHand.ahead {
+		ahead.foreseen = nil
+	}
+	var last *foreseenRead
+	for _, read := range coming {
+		ahead := p.atHand.ahead[read.ref.Op]
+		for last != nil && p.atHand.ahead[last.ref.Op].rank >= ahead.rank {
+			last = last.after
+		}
+		read.after, last = last, &read
+		if !read.unknown {
+			ahead.foreseen = append(ahead.foreseen, read)
+		}
+	}
 }
 
 // sendForeseen sends, in their order, as many foreseen reads as may go now.

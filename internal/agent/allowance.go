@@ -120,6 +120,7 @@ func (p *pass) cutShort(e *entry) bool {
 // askForMore counts what the program needs, and puts that to a person. It returns nil if the run goes on.
 func (p *pass) askForMore(ctx context.Context, short *shortage) *ending {
 	j, needs := p.journal, demand{requests: max(short.pages-1, 0)}
+	// No lookup serves a call after the approval, so each is counted anew.
 	p.atHand = newAtHand()
 	for e := range j.made() {
 		if p.cutShort(e) {
@@ -129,12 +130,9 @@ func (p *pass) askForMore(ctx context.Context, short *shortage) *ending {
 		if !e.Repeat {
 			needs.requests += e.requests(j.budget)
 		}
-		if p.onlyLooksUp(e.ref) {
-			p.atHand.lookups[e.Key] = e
-		}
 	}
 	isNew := p.newCalls()
-	needs.sure = p.scout(ctx, func(call sandbox.Call, ref catalog.Ref) bool {
+	needs.sure = p.scout(ctx, nil, func(call sandbox.Call, ref catalog.Ref) bool {
 		if call.Dependent() || isNew(call, ref) {
 			needs.requests++
 		}

@@ -16,6 +16,7 @@ func TestAPersonMayAllowMoreRequests(t *testing.T) {
 		ids      = `const ids = Array.from({length: %d}, (_, i) => i + 1);`
 		atOnce   = ids + `const n = (await Promise.all(ids.map(id => ` + getOrder + `))).length;`
 		oneByOne = ids + `let n = 0; for (const id of ids) n += (await ` + getOrder + `).paid ? 1 : 0;`
+		twice    = ids + `let n = 0; for (const id of ids.concat(ids)) n += (await ` + getOrder + `).paid ? 1 : 0;`
 		deletes  = ids + `let n = 0; for (const id of ids) { await api.shop("DELETE /orders/{id}", {id}); n++ }`
 		pages    = `const n = (await api.shop("GET /orders")).length; // %d` + "\n"
 	)
@@ -35,6 +36,7 @@ func TestAPersonMayAllowMoreRequests(t *testing.T) {
 		{"past what can be allowed", atOnce, 101, nil, result.Failed, "limit of 100 requests", 0, 0},
 		{"a loop asks at the limit", oneByOne, 60, nil, result.NeedsApproval, "needs at least 60 requests", 20, 20},
 		{"a loop goes on where it was", oneByOne, 60, []Decision{approve}, result.Answered, "Got 60.", 60, 60},
+		{"it counts the lookups that are sent again after the approval", twice, 45, nil, result.NeedsApproval, "needs at least 65 requests", 20, 20},
 		{"a batch asks before the first write", deletes, 60, nil, result.NeedsApproval, "60 writes", 0, 0},
 		{"a batch is allowed", deletes, 60, []Decision{approve}, result.Answered, "Got 60.", 60, 60},
 		{"a list with a total", pages, 40, nil, result.NeedsApproval, "needs at least 40 requests", 20, 23},

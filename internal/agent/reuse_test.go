@@ -99,6 +99,8 @@ func TestReadsAwaitedOneByOneAreSentAhead(t *testing.T) {
 	}{
 		{"each is sent once", `sum += order.id`, false, "Sum 7260.", 120, 120, true},
 		{"a loop that ends early wastes few", `if (order.id === 60) break; sum++`, false, "Sum 59.", 60, 60 + mostAhead, true},
+		{"the loop throws on a placeholder", `sum += JSON.parse(order.id)`, false, "Sum 7260.", 120, 120, true},
+		{"the loop ends on a placeholder", `if (typeof order.id !== "number") break; sum++`, false, "Sum 120.", 120, 120, true},
 		{"no call is made unasked", `if (id === 12) break; sum++`, true, "Sum 11.", 12, 12, false},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -120,8 +122,10 @@ func TestReadsAwaitedOneByOneAreSentAhead(t *testing.T) {
 
 func TestNothingIsReadAheadOfAWriteOrFromAPlaceholder(t *testing.T) {
 	for name, code := range map[string]string{
-		"write":       `for (let id = 1; id <= 16; id++) { await ` + getOrder + `; if (id === 12) ` + delete2 + ` }`,
-		"placeholder": `for (let id = 1, n = 0; n < 16; n++) id = (await api.shop("GET /orders/{id}", {id: n ? id : 1})).id + 1;`,
+		"write":                          `for (let id = 1; id <= 16; id++) { await ` + getOrder + `; if (id === 12) ` + delete2 + ` }`,
+		"a write, in a loop that throws": `for (let id = 1; id <= 16; id++) { JSON.parse((await ` + getOrder + `).id); if (id === 12) ` + delete2 + ` }`,
+		"an earlier reply":               `for (let id = 1, n = 1; n < 16; n++) id = n + JSON.parse((await api.shop("GET /orders/{id}", {id: n ? id : 1})).id);`,
+		"placeholder":                    `for (let id = 1, n = 0; n < 16; n++) id = (await api.shop("GET /orders/{id}", {id: n ? id : 1})).id + 1;`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
