@@ -47,7 +47,7 @@ func (v *revalidator) send(req *http.Request, next func(*http.Request) (*http.Re
 		return next(req)
 	}
 	// The headers hold the credential, so that nobody gets what another was sent.
-	key := text.Digest(req.URL.String(), req.Header)
+	key := func() string { return text.Digest(req.URL.String(), req.Header) }
 	if kept := v.get(key); kept != nil && kept.hidesNoPage(req) {
 		asking := req.Clone(req.Context())
 		asking.Header.Set("If-None-Match", kept.header.Get("ETag"))
@@ -60,7 +60,7 @@ func (v *revalidator) send(req *http.Request, next func(*http.Request) (*http.Re
 			return kept.restore(resp), nil
 		}
 		// Asking would only ever cost a second request.
-		v.put(key, &keptReply{})
+		v.put(key(), &keptReply{})
 	}
 	resp, err := next(req)
 	return v.watch(key, resp), err
@@ -97,15 +97,15 @@ func (k *keptReply) restore(resp *http.Response) *http.Response {
 }
 
 // watch has resp kept once its body has been read, if it may be.
-func (v *revalidator) watch(key string, resp *http.Response) *http.Response {
+func (v *revalidator) watch(key func() string, resp *http.Response) *http.Response {
 	if resp == nil || resp.StatusCode != http.StatusOK || resp.ContentLength > largestKept {
 		return resp
 	}
 	if len(resp.Header.Get("ETag")) < shortestTag || strings.Contains(resp.Header.Get("Cache-Control"), "no-store") {
 		return resp
 	}
-	header := resp.Header.Clone()
-	resp.Body = &copying{ReadCloser: resp.Body, whole: func(body []byte) { v.put(key, &keptReply{header: header, body: body}) }}
+	header, name := resp.Header.Clone(), key()
+	resp.Body = &copying{ReadCloser: resp.Body, whole: func(body []byte) { v.put(name, &keptReply{header: header, body: body}) }}
 	return resp
 }
 
@@ -130,10 +130,13 @@ func mayBeFullPage(req *http.Request, body []byte) bool {
 }
 
 // get returns nil unless the server is to be asked.
-func (v *revalidator) get(key string) *keptReply {
+func (v *revalidator) get(key func() string) *keptReply {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if kept := v.kept[key]; kept != nil && kept.header != nil {
+	if len(v.kept) == 0 {
+		return nil
+	}
+	if kept := v.kept[key()]; kept != nil && kept.header != nil {
 		return kept
 	}
 	return nil

@@ -104,5 +104,13 @@ func escapeAt(b []byte) (char rune, size int) {
 
 // hasOptionalEscape reports whether JSON text may spell a character in a way that no form of a secret does.
 func hasOptionalEscape(b []byte) bool {
-	return bytes.Contains(b, []byte(`\u`)) || bytes.Contains(b, []byte(`\/`))
+	for {
+		i := bytes.IndexByte(b, '\\')
+		if i < 0 || i == len(b)-1 {
+			return false
+		}
+		if b = b[i+1:]; b[0] == 'u' || b[0] == '/' {
+			return true
+		}
+	}
 }

@@ -197,10 +197,13 @@ func toUTF8(body []byte, media, charset string) ([]byte, bool) {
 }
 
 func isHTML(body []byte) bool {
-	start := bytes.ToLower(bytes.TrimSpace(body[:min(len(body), 512)]))
+	start := bytes.TrimSpace(body[:min(len(body), 512)])
+	if !bytes.HasPrefix(start, []byte("<")) {
+		return false
+	}
+	start = bytes.ToLower(start)
 	return slices.ContainsFunc([]string{"<!doctype html", "<html", "<head>", "<body", "<form", "<script"}, func(tag string) bool {
-		return bytes.HasPrefix(start, []byte("<")) && bytes.Contains(start, []byte(tag)) && !bytes.HasPrefix(start, []byte("<?xml")) ||
-			bytes.HasPrefix(start, []byte(tag))
+		return bytes.Contains(start, []byte(tag)) && !bytes.HasPrefix(start, []byte("<?xml"))
 	})
 }
 
