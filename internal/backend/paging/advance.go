@@ -192,7 +192,7 @@ func (w *walk) counter(p *page) *control {
 // counterIn returns the counter that req is placed by, if no cursor places it.
 func (w *walk) counterIn(req *backend.Request) (counter *control) {
 	candidates := slices.Clone(w.controls.all)
-	for key := range queryOf(req.URL) {
+	for key := range decodedPairs(req.URL) {
 		if !slices.ContainsFunc(candidates, func(c *control) bool { return c.key == key }) {
 			candidates = append(candidates, queryControl(key))
 		}

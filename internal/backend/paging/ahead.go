@@ -27,11 +27,31 @@ type ahead struct {
 	// sawEnd reports that some page was short or failed, so none is sought beyond it.
 	sawEnd  atomic.Bool
 	running sync.WaitGroup
+	// idle hands a page to a goroutine that has fetched one before, and so has the deep stack that it takes.
+	idle chan func()
 }
 
-// get returns the page for req, and starts on those that will follow it.
-func (w *walk) get(ctx context.Context, req *backend.Request) (*page, error) {
-	id := identity(req)
+// run does job in the background. Its goroutine then waits for another, until ctx ends.
+func (a *ahead) run(ctx context.Context, job func()) {
+	select {
+	case a.idle <- job:
+		return
+	default:
+	}
+	a.running.Go(func() {
+		for {
+			job()
+			select {
+			case job = <-a.idle:
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+// get returns the page for req, which has that identity, and starts on those that will follow it.
+func (w *walk) get(ctx context.Context, req *backend.Request, id string) (*page, error) {
 	wait, started := w.ahead.pending[id]
 	delete(w.ahead.pending, id)
 	w.ahead.wrong = w.ahead.wrong || !started && len(w.ahead.pending) > 0
@@ -52,10 +72,32 @@ func (w *walk) get(ctx context.Context, req *backend.Request) (*page, error) {
 			w.ahead.pending[identity(later)] = w.start(ctx, later)
 		}
 	}
-	if w.rows.OnDisk() {
-		_ = w.flush() // If it fails, it is tried again with the next page, and reported.
+	if !w.rows.OnDisk() {
+		return wait()
 	}
-	return wait()
+	_ = w.flush() // If it fails, it is tried again with the next page, and reported.
+	p, err := wait()
+	if err == nil && counter == nil {
+		w.startAfter(ctx, p, id)
+	}
+	return p, err
+}
+
+// startAfter asks for the page that p points to, so that it comes while p's rows are checked and
+// stored. If p proves to end the walk, that is one request wasted on a long list.
+func (w *walk) startAfter(ctx context.Context, p *page, id string) {
+	mayEnd := w.opts.Limit > 0 || len(p.rows) == 0 || !p.points() || w.opts.Budget.RequestsLeft() < 2
+	if mayEnd || w.ahead.wrong {
+		return
+	}
+	next := w.pointedTo(p)
+	if next == nil {
+		return
+	}
+	// A cursor that stays the same moves on with each request, so it is asked only in its turn.
+	if nextID := identity(next); nextID != id && !w.asked[nextID] && w.ahead.pending[nextID] == nil {
+		w.ahead.pending[nextID] = w.start(ctx, next)
+	}
 }
 
 func (w *walk) start(ctx context.Context, req *backend.Request) func() (*page, error) {
@@ -65,7 +107,7 @@ func (w *walk) start(ctx context.Context, req *backend.Request) func() (*page, e
 		like = w.like()
 		done = make(chan struct{})
 	)
-	w.ahead.running.Go(func() {
+	w.ahead.run(ctx, func() {
 		defer close(done)
 		if p, err = w.page(ctx, req, like); err != nil || len(p.rows) < len(like.rows) {
 			w.ahead.sawEnd.Store(true)

@@ -3,6 +3,7 @@ package paging
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"net/http"
 	"net/url"
 	"slices"
@@ -70,7 +71,12 @@ func (c *control) get(req *backend.Request) string {
 		values, _ := url.ParseQuery(string(req.Body))
 		return values.Get(c.key)
 	}
-	return queryOf(req.URL).Get(c.key)
+	for key, value := range decodedPairs(req.URL) {
+		if key == c.key {
+			return value
+		}
+	}
+	return ""
 }
 
 // number returns the control's value in req, if it has one and that is a number.
@@ -130,12 +136,13 @@ func (c *control) inBody(body []byte, value gjson.Result) []byte {
 	return changed
 }
 
+var respell = strings.NewReplacer("+", "%20", "%24", "$")
+
 // setPair sets one key of a query, and keeps the spelling of the rest.
 func setPair(query, key string, value gjson.Result) string {
 	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" || pairKey(pair) == key })
 	if value.Exists() {
-		escape := strings.NewReplacer("+", "%20", "%24", "$").Replace
-		pairs = append(pairs, escape(url.QueryEscape(key))+"="+escape(url.QueryEscape(value.String())))
+		pairs = append(pairs, respell.Replace(url.QueryEscape(key)+"="+url.QueryEscape(value.String())))
 	}
 	return strings.Join(pairs, "&")
 }
@@ -149,9 +156,26 @@ func pairKey(pair string) string {
 	return decoded
 }
 
+// decodedPairs yields the keys and values in an address's query, but for those that cannot be decoded.
+func decodedPairs(address string) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		_, query, _ := strings.Cut(address, "?")
+		for pair := range strings.SplitSeq(query, "&") {
+			key, value, _ := strings.Cut(pair, "=")
+			key, keyErr := url.QueryUnescape(key)
+			value, valueErr := url.QueryUnescape(value)
+			if pair != "" && keyErr == nil && valueErr == nil && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
 func queryOf(address string) url.Values {
-	_, query, _ := strings.Cut(address, "?")
-	values, _ := url.ParseQuery(strings.ReplaceAll(query, ";", "%3B"))
+	values := url.Values{}
+	for key, value := range decodedPairs(address) {
+		values.Add(key, value)
+	}
 	return values
 }
 

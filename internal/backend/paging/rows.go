@@ -27,42 +27,15 @@ type rowSet struct {
 	// ids that equal one on an earlier page, and overlaps the pages that begin with one.
 	dropped, echoes, overlaps int
 
+	// index is empty for as long as the rows are in order.
+	order order
 	index index
 	seed  maphash.Seed
-	// latest are the rows that were last looked up, with their keys: each page is looked up several times.
-	latest []keyedRow
-}
-
-type keyedRow struct {
-	row, key string
-	hash     uint32
+	// latest is the last look-up: each page is looked up several times.
+	latest lookUp
 }
 
 func newRowSet() *rowSet { return &rowSet{seed: maphash.MakeSeed()} }
-
-func (s *rowSet) withKey(row string) keyedRow {
-	key := s.key(row)
-	return keyedRow{row, key, uint32(maphash.String(s.seed, key))} //nolint:gosec // Any bits will do.
-}
-
-// withKeys returns rows with their keys, until it is next called.
-func (s *rowSet) withKeys(rows []string) []keyedRow {
-	if !slices.EqualFunc(s.latest, rows, func(known keyedRow, row string) bool { return known.row == row }) {
-		s.latest = s.latest[:0]
-		for _, row := range rows {
-			s.latest = append(s.latest, s.withKey(row))
-		}
-		s.index.expect(s.latest)
-	}
-	return s.latest
-}
-
-func (s *rowSet) slot(r keyedRow) *uint64 {
-	return s.index.find(r.hash, func(i int) bool { return i < s.Len() && s.key(s.At(i)) == r.key })
-}
-
-// position returns where the last row with r's key is, or -1.
-func (s *rowSet) position(r keyedRow) int { return positionIn(*s.slot(r)) }
 
 // of yields the rows of a page that the set has taken.
 func (s *rowSet) of(p *page) iter.Seq[string] {
@@ -127,13 +100,8 @@ func (s *rowSet) repeats() bool { return !s.alike && s.echoes+s.dropped > 0 }
 
 // shareIDs makes whole rows the keys.
 func (s *rowSet) shareIDs() {
-	s.sharedIDs, s.index, s.latest = true, index{}, nil
-	i := 0
-	for row := range s.All() {
-		r := s.withKey(row)
-		s.index.set(s.slot(r), r.hash, i)
-		i++
-	}
+	s.sharedIDs = true
+	s.indexAll()
 }
 
 // twinOf returns a known row that has the id of one of rows, and differs from it.
@@ -141,9 +109,9 @@ func (s *rowSet) twinOf(rows []string) (twin string, found bool) {
 	if !s.byID() {
 		return "", false
 	}
-	for _, r := range s.withKeys(rows) {
-		if i := s.position(r); i >= 0 && s.At(i) != r.row {
-			return s.At(i), true
+	for n, r := range s.lookUp(rows).keyed {
+		if r.position >= 0 && s.At(r.position) != rows[n] {
+			return s.At(r.position), true
 		}
 	}
 	return "", false
@@ -163,17 +131,23 @@ func idPathOf(row string) (path string) {
 func (s *rowSet) add(rows []string) int {
 	start := s.Len()
 	if start == 0 && len(rows) > 0 {
-		s.idPath, s.latest = idPathOf(rows[0]), nil
+		s.idPath, s.latest = idPathOf(rows[0]), lookUp{}
 		s.idStart = `{"` + s.idPath + `":`
 	}
-	keyed := s.withKeys(rows)
+	found := s.lookUp(rows)
+	if !found.order.broken {
+		s.order = found.order
+		s.Append(rows...)
+		return len(rows)
+	}
+	keyed := found.keyed
 	for n := range rows {
 		slot := s.slot(keyed[n])
 		switch i := positionIn(*slot); {
 		case i < 0:
 		case i >= start && s.At(i) != rows[n]:
 			s.shareIDs()
-			keyed = s.withKeys(rows)
+			keyed = s.lookUp(rows).keyed
 			slot = s.slot(keyed[n])
 		case i >= start:
 			s.alike = true
@@ -193,8 +167,8 @@ func (s *rowSet) add(rows []string) int {
 
 // known counts the rows that the set has already, up to the first few that it has not.
 func (s *rowSet) known(rows []string) (n int) {
-	for at, r := range s.withKeys(rows) {
-		if s.position(r) >= 0 {
+	for at, r := range s.lookUp(rows).keyed {
+		if r.position >= 0 {
 			n++
 		} else if at-n > len(rows)/2 {
 			break
@@ -206,7 +180,7 @@ func (s *rowSet) known(rows []string) (n int) {
 // sameAs returns the number of the last page that had just these rows, or -1.
 func (s *rowSet) sameAs(rows []string, pages []*page) int {
 	// Pages are searched only for a row that has been seen, or a long list would take quadratic time.
-	if len(rows) == 0 || s.position(s.withKey(rows[0])) < 0 {
+	if len(rows) == 0 || !s.has(rows[0]) {
 		return -1
 	}
 	for i, p := range slices.Backward(pages) {

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"parley.example/parley/internal/text"
 )
 
 type answer int
@@ -113,7 +111,7 @@ func (p *page) headerMember(name string) member {
 	}
 	value := values[0]
 	if value != "true" && value != "false" {
-		value = string(text.JSON(value))
+		value = string(gjson.AppendJSONString(nil, value))
 	}
 	return member{name: headerName(name), Result: gjson.Parse(value)}
 }

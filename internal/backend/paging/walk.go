@@ -70,7 +70,7 @@ func (r *reader) newWalk(first *page) *walk {
 // walkFrom reads from first to the end of the list, or as far as it can.
 func (r *reader) walkFrom(ctx context.Context, first *page) (*walk, error) {
 	w := r.newWalk(first)
-	w.ahead.pending = map[string]func() (*page, error){}
+	w.ahead.pending, w.ahead.idle = map[string]func() (*page, error){}, make(chan func())
 	ctx, cancel := context.WithCancel(ctx)
 	defer w.ahead.running.Wait()
 	defer cancel()
@@ -140,13 +140,15 @@ func (w *walk) after(ctx context.Context, p *page) (*page, error) {
 	case next == nil:
 		w.end = end
 		return nil, nil
-	case w.asked[identity(next)] && !p.scrollsTo(next):
+	}
+	id := identity(next)
+	if w.asked[id] && !p.scrollsTo(next) {
 		if w.end = said; !w.reached() {
 			w.stick(p, "leads back to a page that was already read")
 		}
 		return nil, nil
 	}
-	q, err := w.get(ctx, next)
+	q, err := w.get(ctx, next, id)
 	if err != nil || q.body == "null" {
 		if w.goesOnAfter(ctx, p, next, err) {
 			w.gap = fmt.Sprintf("Only %s were read: page %d is missing, and the list goes on after it.", w.share(), len(w.pages)+1)

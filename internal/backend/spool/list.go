@@ -5,7 +5,10 @@ import (
 	"errors"
 	"iter"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -14,6 +17,9 @@ import (
 
 // A head or a sample holds so many rows, unless they take more bytes than this.
 const fewRows, fewBytes = 1000, 4 << 20
+
+// mostShares bounds the processors that read one list at once.
+const mostShares = 4
 
 // List is a JSON value whose rows are on disk. It can be read any number
 // of times, also concurrently, until its [Disk] is closed.
@@ -53,13 +59,13 @@ func (l *List) Sample() []byte {
 }
 
 // Batches yields the rows as one JSON array after another. Each is overwritten by the next.
-func (l *List) Batches() iter.Seq[[]byte] { return l.batches(0, nil, nil) }
+func (l *List) Batches() iter.Seq[[]byte] { return l.batches(0, l.Rows.Len(), nil, nil) }
 
-func (l *List) batches(from int, before, after []byte) iter.Seq[[]byte] {
+func (l *List) batches(from, end int, before, after []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		var out []byte
-		for from := from; from < l.Rows.Len(); {
-			to := l.Rows.batchEnd(from, batchSize)
+		for from := from; from < end; {
+			to := min(l.Rows.batchEnd(from, batchSize), end)
 			if out = append(l.Rows.appendArray(append(out[:0], before...), from, to), after...); !yield(out) {
 				return
 			}
@@ -71,15 +77,20 @@ func (l *List) batches(from int, before, after []byte) iter.Seq[[]byte] {
 // Parts yields JSON values that between them hold all of the list's, each in its place: the
 // head, and then further rows with only the keys that lead to them. Each is overwritten by the next.
 func (l *List) Parts() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		if yield(l.Head()) {
+			l.parts(l.headEnd(), l.Rows.Len())(yield)
+		}
+	}
+}
+
+// parts yields the rows from one index up to another, with only the keys that lead to them.
+func (l *List) parts(from, to int) iter.Seq[[]byte] {
 	var before, after []byte
 	for _, key := range l.Path {
 		before, after = append(append(append(before, '{'), text.JSON(key)...), ':'), append(after, '}')
 	}
-	return func(yield func([]byte) bool) {
-		if yield(l.Head()) {
-			l.batches(l.headEnd(), before, after)(yield)
-		}
-	}
+	return l.batches(from, to, before, after)
 }
 
 // Text yields the whole value, piece by piece. No piece ends inside a row, and each is overwritten by the next.
@@ -102,15 +113,10 @@ func (l *List) Text() iter.Seq[[]byte] {
 }
 
 // Rewrite returns the list with edit applied to it, part by part; l itself if that changes nothing.
-// Edit is given valid JSON, and must keep its shape. It returns its argument if it has nothing to change.
+// Edit is given valid JSON, and must keep its shape. It returns its argument if it has nothing to change,
+// and must be safe for concurrent use.
 func (l *List) Rewrite(edit func([]byte) []byte) (*List, error) {
-	changes := false
-	for part := range l.Parts() {
-		if changes = !bytes.Equal(edit(part), part); changes {
-			break
-		}
-	}
-	if !changes {
+	if !l.changedBy(edit) {
 		return l, nil
 	}
 	envelope := edit(l.upTo(nil, 0))
@@ -131,6 +137,26 @@ func (l *List) Rewrite(edit func([]byte) []byte) (*List, error) {
 		}
 	}
 	return edited, nil
+}
+
+// changedBy tries edit on every part, on a few processors at once.
+func (l *List) changedBy(edit func([]byte) []byte) bool {
+	var changed atomic.Bool
+	var running sync.WaitGroup
+	try := func(part []byte) bool {
+		if !bytes.Equal(edit(part), part) {
+			changed.Store(true)
+		}
+		return !changed.Load()
+	}
+	from, shares := l.headEnd(), min(runtime.GOMAXPROCS(0), mostShares)
+	rest := l.Rows.Len() - from
+	for i := range shares {
+		running.Go(func() { l.parts(from+i*rest/shares, from+(i+1)*rest/shares)(try) })
+	}
+	try(l.Head())
+	running.Wait()
+	return changed.Load()
 }
 
 func (l *List) rowsIn(value []byte) gjson.Result {

@@ -93,3 +93,22 @@ func TestFilesAreUnnamedAndALossIsReported(t *testing.T) {
 		t.Errorf("after closing, got %s and the error %v", rows.At(0), disk.Err())
 	}
 }
+
+func TestAChangeToAnyOneRowIsFound(t *testing.T) {
+	disk := &Disk{Limit: 1 << 30}
+	defer disk.Close()
+	list := &List{Rows: &Rows{}}
+	for i := range fewRows + 23 {
+		list.Rows.Append(fmt.Sprintf("[%d]", i))
+		if i == fewRows+15 && list.Rows.Flush(disk) != nil {
+			t.Fatal("the rows were not flushed")
+		}
+	}
+	for i := fewRows - 2; i < list.Rows.Len(); i++ {
+		old := []byte(list.Rows.At(i))
+		edited, err := list.Rewrite(func(part []byte) []byte { return bytes.ReplaceAll(part, old, []byte("[]")) })
+		if err != nil || edited.Rows.At(i) != "[]" {
+			t.Fatalf("row %d was not changed: %v", i, err)
+		}
+	}
+}

@@ -28,8 +28,8 @@ func (r *Rows) Len() int { return len(r.ends) + len(r.recent) }
 // OnDisk reports whether any row is on disk.
 func (r *Rows) OnDisk() bool { return len(r.ends) > 0 }
 
-// Append adds a row, in memory.
-func (r *Rows) Append(row string) { r.recent = append(r.recent, row) }
+// Append adds rows, in memory.
+func (r *Rows) Append(rows ...string) { r.recent = append(r.recent, rows...) }
 
 // Truncate keeps only the first n rows.
 func (r *Rows) Truncate(n int) {
@@ -47,6 +47,10 @@ func (r *Rows) Flush(disk *Disk) (err error) {
 	}
 	kept := len(r.ends)
 	at := r.start(kept)
+	if cap(r.ends) < r.Len() {
+		// Append would grow it by only a quarter, and copy a long list's many times over.
+		r.ends = slices.Grow(r.ends, r.Len())
+	}
 	r.buffer = r.buffer[:0]
 	for i, row := range r.recent {
 		r.buffer = append(append(r.buffer, ','), row...)
