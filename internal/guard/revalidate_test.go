@@ -104,7 +104,7 @@ func TestKeptRepliesAreBounded(t *testing.T) {
 	for i := range 100 {
 		v.put(fmt.Sprint(i%50), &keptReply{header: http.Header{}, body: body})
 	}
-	if len(v.kept) != mostKept/len(body)-1 || v.get("49") == nil {
+	if len(v.kept) != mostKept/len(body)-1 || v.kept["49"] == nil {
 		t.Errorf("%d replies are kept, in %d bytes", len(v.kept), v.size)
 	}
 }
