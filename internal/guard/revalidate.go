@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"parley.example/parley/internal/backend"
+	"parley.example/parley/internal/backend/paging"
 	"parley.example/parley/internal/text"
 )
 
@@ -112,21 +113,22 @@ func (v *revalidator) watch(key func() string, resp *http.Response) *http.Respon
 // hidesNoPage reports false for what may be a full page with no link. One more row
 // would change only a header that it does not have, and a 304 need not tell of that.
 func (k *keptReply) hidesNoPage(req *http.Request) bool {
-	return k.header.Get("Link") != "" || gjson.ValidBytes(k.body) && !mayBeFullPage(req, k.body)
+	return k.header.Get("Link") != "" || gjson.ValidBytes(k.body) && !mayBeFullPage(req, gjson.ParseBytes(k.body))
 }
 
-// mayBeFullPage reports whether a list in a body has a round number of rows, or as many as were asked for.
-func mayBeFullPage(req *http.Request, body []byte) bool {
-	lists := []gjson.Result{gjson.ParseBytes(body)}
-	if lists[0].IsObject() {
-		lists = lists[0].Get("@values").Array()
+// mayBeFullPage reports whether a value is, or holds outside any row, a list that may fill a page.
+func mayBeFullPage(req *http.Request, value gjson.Result) bool {
+	if value.IsObject() {
+		return slices.ContainsFunc(value.Get("@values").Array(), func(member gjson.Result) bool { return mayBeFullPage(req, member) })
 	}
+	rows := value.Get("#")
+	if !value.IsArray() || rows.Int() == 0 {
+		return false
+	}
+	// A size may come from a link, under a name that the description lacks.
 	asked := slices.Concat(slices.Collect(maps.Values(req.URL.Query()))...)
-	return slices.ContainsFunc(lists, func(list gjson.Result) bool {
-		rows := list.Get("#")
-		isRound := rows.Int()%5 == 0 || rows.Int()%8 == 0
-		return list.IsArray() && rows.Int() > 0 && (isRound || slices.Contains(asked, rows.Raw))
-	})
+	sent := &backend.Request{Op: backend.OpFrom(req.Context()), Method: req.Method, URL: req.URL.String(), Header: req.Header}
+	return slices.Contains(asked, rows.Raw) || paging.MayFillPage(sent, int(rows.Int()))
 }
 
 // get returns nil unless the server is to be asked.

@@ -98,6 +98,33 @@ func (s *tagged) mustBeRead(ctx context.Context, t *testing.T, client *http.Clie
 	}
 }
 
+func TestAPageThatMayBeFullIsFetchedAgain(t *testing.T) {
+	rows := func(n int) string { return "[" + strings.Repeat("0,", n-1) + "0]" }
+	for _, tt := range []struct {
+		name, params, query, body string
+		want                      bool
+	}{
+		{"a list with no pages", "status", "", rows(7), false},
+		{"an empty list", "cursor", "", `[]`, false},
+		{"fewer rows than were asked for", "cursor limit", "limit=100", rows(7), false},
+		{"as many as were asked for", "cursor limit", "limit=7", rows(7), true},
+		{"the server chose the size", "cursor", "", rows(7), true},
+		{"a filter is no size", "cursor year", "year=2026", rows(7), true},
+		{"a size that nothing states", "", "", rows(12), true},
+		{"deep in an envelope", "", "", `{"data":{"items":` + rows(10) + `}}`, true},
+	} {
+		detail := &catalog.Detail{}
+		for name := range strings.FieldsSeq(tt.params) {
+			detail.Params = append(detail.Params, catalog.Param{Name: name, In: catalog.InQuery})
+		}
+		ctx := backend.WithOp(t.Context(), &catalog.Op{Detail: func() *catalog.Detail { return detail }})
+		kept := keptReply{header: http.Header{}, body: []byte(tt.body)}
+		if got := !kept.hidesNoPage(httptest.NewRequestWithContext(ctx, http.MethodGet, "/rows?"+tt.query, nil)); got != tt.want {
+			t.Errorf("%s: got %v", tt.name, got)
+		}
+	}
+}
+
 func TestKeptRepliesAreBounded(t *testing.T) {
 	var v revalidator
 	body := make([]byte, largestKept/2)
