@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"parley.example/parley/internal/sandbox"
 	"parley.example/parley/internal/text"
 )
+
+// usedNothing matches the engine's messages for reading or taking apart undefined, and for reducing an empty list.
+var usedNothing = regexp.MustCompile(`undefined|to object|empty array`)
 
 // savedThrew explains a saved question that used a value which was not there. Its program was written
 // for replies that had one, and its runner may never have read it. It returns nil if the run shows no cause.
@@ -28,11 +32,15 @@ func (p *pass) savedThrew(err error, last sandbox.Step) *ending {
 		return p.ungrounded(j, findings[i].Fault+" The program failed. "+sentence(fault))
 	}
 	// A search that finds nothing gives undefined, and so does a field that is not there.
-	if len(last.Trace.Missed) > 0 || !strings.Contains(fault.Message, "undefined") && !strings.Contains(fault.Message, "to object") {
+	if len(last.Trace.Missed) > 0 || !usedNothing.MatchString(fault.Message) {
 		return nil
 	}
 	answer := j.unfound(ran)
-	if answer == "" {
+	if answer == "" && j.Saved.Varied {
+		// Nothing shows which argument is the cause, as when no row passes a threshold.
+		given := j.Saved.pairs(func(string) bool { return true })
+		return p.ungrounded(j, fmt.Sprintf("With %s, the program did not find a row or a value that it needs, at line %d.", given, fault.Line))
+	} else if answer == "" {
 		return nil
 	}
 	if i := slices.IndexFunc(findings, func(f program.Finding) bool { return f.Near }); i >= 0 {
@@ -51,19 +59,26 @@ func (p *pass) savedThrew(err error, last sandbox.Step) *ending {
 // unfound says which of a saved question's arguments matched no row, or else which list was empty. It may be "".
 func (j *journal) unfound(ran program.Run) string {
 	empty := slices.DeleteFunc(slices.Clone(ran.Calls), func(c program.Call) bool { return c.Response == nil || !c.Response.List || c.Response.Rows > 0 })
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(j.Saved.Args)) {
-		value := fmt.Sprint(j.Saved.Args[name])
+	unmatched := j.Saved.pairs(func(value string) bool {
 		gaveNoRows := slices.ContainsFunc(empty, func(c program.Call) bool { return value != "" && strings.Contains(fmt.Sprint(c.Args), value) })
-		if gaveNoRows || ran.Unmet(value) {
-			pairs = append(pairs, name+"="+text.Line(string(text.JSON(j.Saved.Args[name])), 200))
-		}
-	}
+		return gaveNoRows || ran.Unmet(value)
+	})
 	switch {
-	case len(pairs) > 0:
-		return "Nothing was found for " + strings.Join(pairs, ", ") + "."
+	case unmatched != "":
+		return "Nothing was found for " + unmatched + "."
 	case len(empty) > 0:
 		return "Nothing was found: " + empty[0].Op.Name + " gave no rows."
 	}
 	return ""
+}
+
+// pairs gives the arguments whose values pass a test, each as KEY=VALUE.
+func (o *origin) pairs(test func(value string) bool) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(o.Args)) {
+		if test(fmt.Sprint(o.Args[name])) {
+			pairs = append(pairs, name+"="+text.Line(string(text.JSON(o.Args[name])), 200))
+		}
+	}
+	return strings.Join(pairs, ", ")
 }

@@ -164,16 +164,20 @@ func TestASavedQuestionSaysWhatItDidNotFind(t *testing.T) {
 	const shelf = `{"results":[{"title":"Dune","copy":7,"fine":2},{"title":"Emma","copy":8,"fine":3}]}`
 	eng, reply := openLibrary(t, shelf)
 	for name, program := range map[string]string{
-		"title":  "const input = {title: 'Dune'};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.find(l => l.title === input.title).fine};",
-		"copy":   "const input = {copy: 7};\nconst {results} = await api.library('GET /loans');\nconst {fine} = results.filter(l => l.copy === input.copy)[0];\nreturn {data: fine};",
-		"branch": loansOpening + "return {data: loans[0].fine};",
-		"broken": "const input = {title: 'Dune'};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.filter(l => l.title !== input.title).length + results[0].reader.tier};",
+		"title":   "const input = {title: 'Dune'};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.find(l => l.title === input.title).fine};",
+		"copy":    "const input = {copy: 7};\nconst {results} = await api.library('GET /loans');\nconst {fine} = results.filter(l => l.copy === input.copy)[0];\nreturn {data: fine};",
+		"dearest": "const input = {word: 'Du'};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.filter(l => l.title.includes(input.word)).reduce((a, b) => a.fine > b.fine ? a : b)};",
+		"above":   "const input = {least: 1};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.find(l => l.fine > input.least).title};",
+		"branch":  loansOpening + "return {data: loans[0].fine};",
+		"broken":  "const input = {title: 'Dune'};\nconst {results} = await api.library('GET /loans');\nreturn {data: results.filter(l => l.title !== input.title).length + results[0].reader.tier};",
 	} {
 		keepAs(t, eng, "", engine.Saving{Name: name, Program: program, Untried: name == "broken"})
 	}
 	wantResult(t, runAs(t, eng, "", "title", "title=Ulysses"), result.NotFound, `Nothing was found for title="Ulysses".`)
 	wantResult(t, runAs(t, eng, "", "title", "title=Dunes"), result.NotFound, `Values near it: "Dune"`)
 	wantResult(t, runAs(t, eng, "", "copy", "copy=9"), result.NotFound, "Nothing was found for copy=9.")
+	wantResult(t, runAs(t, eng, "", "dearest", "word=Uly"), result.NotFound, `Nothing was found for word="Uly".`)
+	wantResult(t, runAs(t, eng, "", "above", "least=50"), result.Failed, "With least=50, the program did not find a row")
 	wantResult(t, runAs(t, eng, "", "broken", "title=Ulysses"), result.Failed, "TypeError")
 	reply.Store(loans(0))
 	wantResult(t, runAs(t, eng, "", "branch", "branch=south"), result.NotFound, `Nothing was found for branch="south".`)
