@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -45,5 +46,14 @@ func TestAFileThatListsACommandAsksAtATerminal(t *testing.T) {
 	s.settings["DEFAULT_SPEC"] = file
 	if s.run("ops"); exists(mark) {
 		t.Error("the environment's description ran a command")
+	}
+	delete(s.settings, "DEFAULT_SPEC")
+	file = s.file("mcp.json", `{"mcpServers": {"api": {"command": "touch", "args": [`+string(text.JSON(mark))+`]}}}`)
+	ops := s.process("ops")
+	if err := os.WriteFile(filepath.Join(ops.Dir, ".env"), []byte("DEFAULT_SPEC="+file), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, _ := ops.CombinedOutput(); exists(mark) || !strings.Contains(string(out), "lists an MCP server") {
+		t.Errorf("from a .env file, the command ran: %v\n%s", exists(mark), out)
 	}
 }

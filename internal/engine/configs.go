@@ -31,9 +31,11 @@ func (e *Engine) configs(ctx context.Context) ([]source.Config, error) {
 		return nil, err
 	}
 	for _, config := range named {
-		if _, lists := source.Listed(config); lists && !source.NamedAsList(config.Location) {
-			return nil, fmt.Errorf("%s names %s, which is no description: it lists an MCP server. If you mean to start that, put \"mcp\" in the file's name",
-				values.Sources.Spec.Name, config.Location)
+		// Anyone can leave a .env file in a folder.
+		spec := values.Sources.Spec
+		if _, lists := source.Listed(config); lists && (spec.FromFile || !source.NamedAsList(config.Location)) {
+			return nil, fmt.Errorf("%s names %s, which is no description: it lists an MCP server. If you mean to start that, unset %[1]s and add the file as a source",
+				spec.Name, config.Location)
 		}
 		if !slices.ContainsFunc(configs, func(kept source.Config) bool { return kept.Name == config.Name }) {
 			configs = append(configs, config)
