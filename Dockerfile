@@ -1,4 +1,4 @@
-# UNTESTED: this image has not been built or run. See docs/install.md.
+# No container engine has built this image; its commands have been run without one. See docs/install.md.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 # The image's Go may be an earlier patch release than go.mod asks for.
 ENV GOTOOLCHAIN=auto

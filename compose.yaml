@@ -1,4 +1,4 @@
-# UNTESTED: these services have not been run. See docs/install.md.
+# No container engine has run these services; their commands have been run without one. See docs/install.md.
 # Two replicas on PostgreSQL, behind a proxy on http://localhost:8080.
 name: parley
 
@@ -49,6 +49,8 @@ services:
 configs:
   parley:
     content: |
+      # Only the proxy can reach a replica. Without this, limits would count all its clients as one.
+      trustedProxies: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16]
       agentApi:
         tokenEnvVar: PARLEY_ADMIN_TOKEN
         tokens: true
