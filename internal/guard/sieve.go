@@ -3,8 +3,8 @@ package guard
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"slices"
-	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -72,7 +72,11 @@ func (s *sieve) standsAt(b []byte, i int) bool {
 func unescaped(b []byte) []byte {
 	out := make([]byte, 0, len(b))
 	for {
-		i := bytes.IndexByte(b, '\\')
+		i := 0
+		// In most scripts but Latin, one escape follows another.
+		if len(b) == 0 || b[0] != '\\' {
+			i = bytes.IndexByte(b, '\\')
+		}
 		if i < 0 || i == len(b)-1 {
 			return append(out, b...)
 		}
@@ -93,8 +97,11 @@ func escapeAt(b []byte) (char rune, size int) {
 		return 0, 0
 	}
 	if b[1] == 'u' && len(b) >= len(`\u0000`) {
-		code, _ := strconv.ParseUint(string(b[2:6]), 16, 16)
-		return rune(code), len(`\u0000`) //nolint:gosec // It has 16 bits.
+		var code [2]byte
+		if _, err := hex.Decode(code[:], b[2:6]); err == nil {
+			char = rune(binary.BigEndian.Uint16(code[:]))
+		}
+		return char, len(`\u0000`)
 	}
 	if i := bytes.IndexByte([]byte("bfnrt"), b[1]); i >= 0 {
 		return rune("\b\f\n\r\t"[i]), 2

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 
 	"parley.example/parley/internal/backend"
 	"parley.example/parley/internal/result"
@@ -82,16 +83,23 @@ func (c *Client) readAll(body io.Reader, size int64, status int, budget *backend
 	return whole, err
 }
 
-// readPieces is [io.ReadAll], but does not copy together what a limit has refused.
+const pieceSize = 64 << 10
+
+// sparePieces hold the parts of a reply of unknown size, until all of it has come.
+var sparePieces = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, pieceSize+bytes.MinRead)) }}
+
+// readPieces is [io.ReadAll], but makes room only once, and does not copy together what a limit has refused.
 func readPieces(r io.Reader) ([]byte, error) {
 	var pieces [][]byte
-	for size := int64(8 << 10); ; size = min(2*size, 1<<20) {
-		piece := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		n, err := piece.ReadFrom(io.LimitReader(r, size))
+	for {
+		piece := sparePieces.Get().(*bytes.Buffer)
+		defer sparePieces.Put(piece) //nolint:gocritic // Each is in use until the end.
+		piece.Reset()
+		n, err := piece.ReadFrom(io.LimitReader(r, pieceSize))
 		if _, refused := errors.AsType[*backend.Error](err); refused {
 			return nil, err
 		}
-		if pieces = append(pieces, piece.Bytes()); err != nil || n < size {
+		if pieces = append(pieces, piece.Bytes()); err != nil || n < pieceSize {
 			return bytes.Join(pieces, nil), err
 		}
 	}

@@ -168,7 +168,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(catalog.EventStream, "event: a\ndata: {}\n\ndata: x\n")
 	f.Add("application/json", "{\"a\":1}\n[2]\n{\n")
 	f.Fuzz(func(t *testing.T, media, body string) {
-		taken, err := io.ReadAll(new(stream).watch(strings.NewReader(body), http.Header{"Content-Type": {media}}))
+		taken, err := io.ReadAll((&stream{limit: len(body) + 1}).watch(strings.NewReader(body), http.Header{"Content-Type": {media}}))
 		if err != nil || string(taken) != body {
 			t.Errorf("got %q, %v; want %q", taken, err, body)
 		}

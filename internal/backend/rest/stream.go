@@ -17,6 +17,7 @@ import (
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/remedy"
 	"parley.example/parley/internal/text"
+	"parley.example/parley/internal/text/outline"
 )
 
 // A stream follows a reply that may never end: server-sent events, or JSON Lines.
@@ -24,7 +25,9 @@ type stream struct {
 	// limit is how many rows are wanted; 0 means all.
 	limit int
 
-	body *bufio.Reader
+	// watched reports a reply that may be a stream. Body is nil until its lines are looked at.
+	watched bool
+	body    *bufio.Reader
 	// events is nil unless the reply is an event stream.
 	events *eventReader
 	// least is how many rows show the reply to be a stream. One line of JSON may be a whole document.
@@ -52,6 +55,14 @@ func (s *stream) watch(body io.Reader, header http.Header) io.Reader {
 	default:
 		return body
 	}
+	if s.watched = true; s.limit == 0 {
+		// Where its rows end matters only if its time runs out.
+		return body
+	}
+	return s.follow(body)
+}
+
+func (s *stream) follow(body io.Reader) io.Reader {
 	s.body = bufio.NewReader(body)
 	return s
 }
@@ -98,7 +109,7 @@ func (s *stream) takeLine() {
 			s.whole = s.taken
 		}
 	case len(row) == 0:
-	case json.Valid(row):
+	case outline.Of(row) != nil:
 		s.rows, s.whole = s.rows+1, s.taken
 	default:
 		s.least = -1
@@ -111,7 +122,13 @@ func (s *stream) takeLine() {
 
 // stillOpen returns the whole rows of a body whose time ran out, if it is a stream.
 func (s *stream) stillOpen(body []byte) (rows []byte, ok bool) {
-	if s == nil || s.body == nil || s.least < 0 || s.rows < s.least {
+	if s == nil || !s.watched {
+		return nil, false
+	}
+	if s.body == nil {
+		_, _ = io.Copy(io.Discard, s.follow(bytes.NewReader(body))) // Neither can fail.
+	}
+	if s.least < 0 || s.rows < s.least {
 		return nil, false
 	}
 	s.open = true
