@@ -29,6 +29,8 @@ type ahead struct {
 	running sync.WaitGroup
 	// idle hands a page to a goroutine that has fetched one before, and so has the deep stack that it takes.
 	idle chan func()
+	// ballast is held once the rows are on disk.
+	ballast *ballast
 }
 
 // run does job in the background. Its goroutine then waits for another, until ctx ends.
@@ -48,6 +50,12 @@ func (a *ahead) run(ctx context.Context, job func()) {
 			}
 		}
 	})
+}
+
+// finish waits for the pages under way, whose context has ended.
+func (a *ahead) finish() {
+	a.running.Wait()
+	a.ballast = nil
 }
 
 // get returns the page for req, which has that identity, and starts on those that will follow it.
@@ -74,6 +82,9 @@ func (w *walk) get(ctx context.Context, req *backend.Request, id string) (*page,
 	}
 	if !w.rows.OnDisk() {
 		return wait()
+	}
+	if w.ahead.ballast == nil {
+		w.ahead.ballast = sharedBallast()
 	}
 	_ = w.flush() // If it fails, it is tried again with the next page, and reported.
 	p, err := wait()

@@ -72,7 +72,7 @@ func (r *reader) walkFrom(ctx context.Context, first *page) (*walk, error) {
 	w := r.newWalk(first)
 	w.ahead.pending, w.ahead.idle = map[string]func() (*page, error){}, make(chan func())
 	ctx, cancel := context.WithCancel(ctx)
-	defer w.ahead.running.Wait()
+	defer w.ahead.finish()
 	defer cancel()
 	for p := first; p != nil && w.take(p); {
 		var err error
