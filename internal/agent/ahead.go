@@ -95,12 +95,14 @@ func (p *pass) comingCalls(ctx context.Context, cost time.Duration) []foreseenRe
 	}
 	// Two more scouts must be waited for as the first was.
 	p.timing.waited -= 2 * waitsPerScout * cost
-	calls, others := p.scoutLookups(ctx, cost, last), p.scoutLookups(ctx, cost, before)
+	// A reply may come between the two, so their calls are matched by ID.
+	others := map[int]string{}
+	for _, read := range p.scoutLookups(ctx, cost, before) {
+		others[read.call.ID] = keyOf(read.call)
+	}
+	calls = p.scoutLookups(ctx, cost, last)
 	for i, read := range calls {
-		if i == len(others) || read.ref.Op != others[i].ref.Op {
-			return calls[:i]
-		}
-		calls[i].unknown = read.unknown || keyOf(read.call) != keyOf(others[i].call)
+		calls[i].unknown = read.unknown || keyOf(read.call) != others[read.call.ID]
 	}
 	return calls
 }
