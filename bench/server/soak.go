@@ -30,7 +30,7 @@ const (
 // some way, and compares what it holds after the first round with what it holds at the end.
 func soak(ctx context.Context, r *rig, span time.Duration) error {
 	r.shop.meddle = meddle
-	r.env = append(r.env, "TYK_GW_SECRET="+soakSecret, "PARLEY_SANDBOXES=4")
+	r.env = append(r.env, "TYK_GW_SECRET="+soakSecret, "PARLEY_SANDBOXES=4", "PARLEY_ANONYMOUS_BUDGET=1000000")
 	if err := r.setUp(ctx, llmtest.Func(program), "", "shop=ask", "depot=write"); err != nil {
 		return err
 	}
