@@ -11,6 +11,7 @@ import (
 
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/remedy"
+	"parley.example/parley/internal/text"
 )
 
 // maxErrorReport is the size past which a reply is data, whatever else it says.
@@ -22,13 +23,10 @@ const maxErrorReport = 64 << 10
 // Such a reply has a sign of failure at its top, and holds nothing that was asked
 // for. A failed job has the sign too, but also an id or fields that op describes.
 func ErrorIn(op *catalog.Op, data []byte) *Error {
-	if len(data) > maxErrorReport {
+	if len(data) > maxErrorReport || !gjson.Parse(text.View(data)).IsObject() {
 		return nil
 	}
 	top := gjson.ParseBytes(data)
-	if !top.IsObject() {
-		return nil
-	}
 	e := readEnvelope(op, op.Detail().Response, top)
 	if !e.reportsFailure() {
 		return nil

@@ -98,7 +98,16 @@ func eachMember(schema *catalog.Schema, value any, visit func(catalog.Field, any
 	}
 }
 
-func headerName(name string) string { return headerNoise().ReplaceAllString(fold(name), "") }
+// headerName folds a header's name, and leaves out the prefixes that say nothing.
+func headerName(name string) string {
+	name = strings.TrimPrefix(fold(name), "x")
+	for _, prefix := range []string{"pagination", "paging", "wp", "ms"} {
+		if rest, has := strings.CutPrefix(name, prefix); has {
+			return rest
+		}
+	}
+	return name
+}
 
 // guess makes a control that the description lacks and a reply points to.
 func guess(req *backend.Request, key string) *control {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
 )
 
 // vocabulary is a set of names, as [fold] writes them.
@@ -42,11 +43,11 @@ func (v vocabulary) has(name string) bool { return v(name) }
 // fold reduces per_page, perPage, Per-Page and per[page] to one spelling.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+		if r = unicode.ToLower(r); 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
 			return r
 		}
 		return -1
-	}, strings.ToLower(name))
+	}, name)
 }
 
 const (
@@ -161,6 +162,4 @@ var (
 	spokenField = oneOf(`.*(?:request|trace|correlation|account|user|owner|org|tenant|project)id|status|code|kind|type|object|took|elapsed.*|duration.*|.*time(?:stamp)?|(?:created|updated|generated)at|to|end`)
 	usualHeader = mention(`^(?:content|accept|access|cache|date|link|server|vary|setcookie|connection|transfer|keepalive|strict|frame|xss|ratelimit|retry|age$|via$|expires|lastmodified|cf|amz)|(?:request|trace|correlation)id|auth|csrf|session`)
 	isDate      = mention(`^\d{4}-\d\d-\d\d`)
-
-	headerNoise = compiled(`^x?(?:pagination|paging|wp|ms)?`)
 )
