@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"slices"
 
 	"parley.example/parley/internal/sandbox/interpreter"
 )
@@ -17,9 +16,45 @@ const rowsPerTime = 100_000
 type Rows struct {
 	// At is where in the reply's Data an empty array stands for them.
 	At int
-	// Batches gives them as one JSON array after another. It may be
-	// used any number of times, as long as the session is open.
-	Batches iter.Seq[[]byte]
+	// Batches gives them, from an index on, as one JSON array after another. It
+	// may be used any number of times, as long as the session is open.
+	Batches func(from int) iter.Seq[[]byte]
+	// KeepEarly reports that they begin with those that were given to [Session.GiveEarly].
+	KeepEarly bool
+}
+
+// Early is the next rows of a reply whose pages are still arriving.
+type Early struct {
+	ID int
+	// RowsAt is the path of keys to them.
+	RowsAt []string
+	// JSON is an array of Count rows.
+	JSON  []byte
+	Count int
+}
+
+// GiveEarly has the child build rows of the reply that is to be given next, which saves time and
+// changes no result. It reports whether it took them; if not, it must be given no more of that reply's.
+// After an error the session has ended.
+func (s *Session) GiveEarly(ctx context.Context, rows Early) (bool, error) {
+	if s.child == nil || !s.waiting[rows.ID] || !s.takeSpareSeat() {
+		return false, nil
+	}
+	s.early += rows.Count
+	_, err := s.advance(ctx, interpreter.Request{Early: &interpreter.Early{ID: rows.ID, RowsAt: rows.RowsAt}}, rows.JSON)
+	return err == nil, err
+}
+
+// takeSpareSeat leaves one of the large seats free, since the pages may be slow to come.
+func (s *Session) takeSpareSeat() bool {
+	if seats := s.pool.largeSeats; s.rows == nil && len(seats) < cap(seats)-1 {
+		select {
+		case seats <- struct{}{}:
+			s.rows = map[int]*Rows{}
+		default:
+		}
+	}
+	return s.rows != nil
 }
 
 // exchange sends the child a request, and any rows that it then asks for, and returns its report.
@@ -39,12 +74,12 @@ func (s *Session) exchange(request interpreter.Request, body []byte) (head, valu
 	return head, value, err
 }
 
-func (s *Session) sendRows(id int) error {
-	batches := s.rows[id]
-	if batches == nil {
-		batches = slices.Values([][]byte{})
+func (s *Session) sendRows(wanted interpreter.Wanted) error {
+	rows := s.rows[wanted.ID]
+	if rows == nil || wanted.From < 0 {
+		return nil
 	}
-	for batch := range batches {
+	for batch := range rows.Batches(wanted.From) {
 		if err := interpreter.Write(s.child.in, nil, batch); err != nil {
 			return err
 		}
@@ -63,8 +98,8 @@ func (s *Session) keepRows(ctx context.Context, reply Reply) error {
 		case <-s.pool.done:
 			return ErrClosed
 		}
-		s.rows = map[int]iter.Seq[[]byte]{}
+		s.rows = map[int]*Rows{}
 	}
-	s.rows[reply.ID] = reply.Rows.Batches
+	s.rows[reply.ID] = reply.Rows
 	return nil
 }

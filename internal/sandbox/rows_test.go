@@ -5,31 +5,57 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"parley.example/parley/internal/text"
 )
 
+// headStart says how many batches are given early, and whether they are then taken back.
+type headStart struct {
+	batches int
+	void    bool
+}
+
+// giveEarly gives a head start's batches. Those that will be taken back are other rows.
+func (h headStart) giveEarly(t testing.TB, session *Session, id int, batches [][]byte) {
+	for _, batch := range batches[:min(h.batches, len(batches))] {
+		if h.void {
+			batch = []byte(`[{"kind":"void","hue":1},{"mass":0.12345678901234567891}]`)
+		}
+		if took, err := session.GiveEarly(t.Context(), Early{ID: id, RowsAt: []string{"items"}, JSON: batch}); !took {
+			t.Fatalf("early rows were not taken: %v", err)
+		}
+	}
+}
+
 // playInBatches is play, with every reply but an echo an envelope whose rows come apart from it.
 // It also returns how often the child asked for them.
-func playInBatches(t testing.TB, pool *Pool, p Program, limits Limits, batches [][]byte) (_ Step, asked int, _ error) {
+func playInBatches(t testing.TB, pool *Pool, p Program, limits Limits, batches [][]byte, early headStart) (_ Step, asked int, _ error) {
 	session, step, err := pool.Start(t.Context(), p, limits)
 	if err != nil {
 		return step, 0, err
 	}
 	defer session.Close()
-	rows := &Rows{At: len(`{"items":`), Batches: func(yield func([]byte) bool) {
+	rows := &Rows{At: len(`{"items":`), KeepEarly: !early.void, Batches: func(from int) iter.Seq[[]byte] {
 		asked++
-		slices.Values(batches)(yield)
+		rest := batches
+		for ; from > 0; rest = rest[1:] {
+			from -= int(gjson.GetBytes(rest[0], "#").Int())
+		}
+		return slices.Values(rest)
 	}}
 	for queue := step.Calls; err == nil && !step.Done; queue = append(queue[1:], step.Calls...) {
 		reply := Reply{ID: queue[0].ID, Data: []byte(`{"items":[],"more":{"n":1}}`), Rows: rows}
 		if queue[0].Op == "echo" {
 			reply.Data, reply.Rows = queue[0].Args, nil
+		} else {
+			early.giveEarly(t, session, reply.ID, batches)
 		}
 		step, err = session.Resume(t.Context(), reply)
 	}
@@ -80,7 +106,8 @@ func TestAProgramSeesWhatItWouldOfWholeRows(t *testing.T) {
 			batches = append(batches, text.JSON(batch))
 		}
 		want, wantErr := play(t, pool, p, Limits{}, fmt.Appendf(nil, `{"items":%s,"more":{"n":1}}`, text.JSON(rows)))
-		got, _, err := playInBatches(t, pool, p, Limits{}, batches)
+		early := headStart{rapid.IntRange(0, 3).Draw(r, "early"), rapid.Bool().Draw(r, "void")}
+		got, _, err := playInBatches(t, pool, p, Limits{}, batches, early)
 		if !bytes.Equal(got.Value, want.Value) || withoutPlace(err) != withoutPlace(wantErr) {
 			r.Fatalf("%s\ngot  %s, %v\nwant %s, %v", p.Code, got.Value, err, want.Value, wantErr)
 		}
@@ -106,7 +133,7 @@ func TestOnlyWhatAProgramNeedsIsBuilt(t *testing.T) {
 		{"every row whole", `return rows.map(r => ({...r})).length`, `more than 8 MB of memory`, 2},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			step, readings, err := playInBatches(t, pool, program("const rows = (await api.shop('rows')).items;\n"+tt.code), Limits{Memory: 8 << 20}, batches)
+			step, readings, err := playInBatches(t, pool, program("const rows = (await api.shop('rows')).items;\n"+tt.code), Limits{Memory: 8 << 20}, batches, headStart{batches: 50})
 			if string(step.Value) != tt.want && !strings.Contains(fmt.Sprint(err), tt.want) || readings != tt.readings {
 				t.Errorf("got %s, %v, in %d readings; want %s in %d", step.Value, err, readings, tt.want, tt.readings)
 			}

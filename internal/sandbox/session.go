@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 	"time"
 
@@ -24,8 +23,10 @@ type Session struct {
 	spent   time.Duration
 	waiting map[int]bool
 	// rows are those that the child may ask for, by call, and given counts the rows of all replies.
-	rows  map[int]iter.Seq[[]byte]
+	rows  map[int]*Rows
 	given int
+	// early counts the rows of the next reply that the child has had.
+	early int
 	// calls counts those that the program has made.
 	calls int
 	// worn reports that the child should not run another program.
@@ -105,12 +106,12 @@ func (s *Session) Resume(ctx context.Context, reply Reply) (Step, error) {
 	if reply.Err != nil {
 		settle.Failed, settle.Message, settle.Status = true, reply.Err.Message, reply.Err.Status
 	}
-	if s.given += reply.Length; reply.Rows != nil {
+	if s.given, s.early = s.given+max(reply.Length, s.early), 0; reply.Rows != nil {
 		if err := s.keepRows(ctx, reply); err != nil {
 			s.Close()
 			return Step{}, err
 		}
-		settle.Gap = &reply.Rows.At
+		settle.Gap, settle.KeepEarly = &reply.Rows.At, reply.Rows.KeepEarly
 	}
 	return s.advance(ctx, interpreter.Request{Reply: settle}, reply.Data)
 }
@@ -216,7 +217,7 @@ func (s *Session) read(head, value []byte) (Step, error) {
 const callsPerTime = 2000
 
 func (s *Session) maxTime() time.Duration {
-	forRows := max(1, (s.given+rowsPerTime/2)/rowsPerTime)
+	forRows := max(1, (s.given+s.early+rowsPerTime/2)/rowsPerTime)
 	forCalls := min(s.calls, s.limits.Calls) / callsPerTime
 	return s.limits.Time * time.Duration(forRows+forCalls)
 }

@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -30,106 +28,6 @@ type Probe struct {
 // watchedMethods are those that look a value up, compare or pick one, or take a part of a text.
 var watchedMethods = strings.Fields("includes indexOf has get hasOwnProperty startsWith endsWith test exec match localeCompare find max min slice substring substr")
 
-// Watch rewrites a program so that it shows its operands to the sandbox. The
-// result is a function that takes one observer for each probe, and gives the
-// program's async function. Only operands are wrapped, and each is still
-// evaluated once and in its turn, so the program computes what it did before.
-func Watch(code string) (string, []Probe, error) {
-	s, err := Parse(code)
-	if err != nil {
-		return "", nil, err
-	}
-	w := &watcher{Script: s}
-	for _, node := range s.nodes {
-		w.visit(node)
-	}
-	// The tree is changed last, since a probe is chosen by what stands around it.
-	for _, edit := range w.edits {
-		edit()
-	}
-	var out strings.Builder
-	out.WriteString("(function ($$on) { var $$b")
-	for i := range w.probes {
-		fmt.Fprintf(&out, ", $$a%d", i)
-	}
-	out.WriteString("; return async function () ")
-	s.root.JS(&out)
-	return out.String() + "})", w.probes, nil
-}
-
-type watcher struct {
-	*Script
-	probes []Probe
-	edits  []func()
-}
-
-// wrapped is an expression with text around it.
-type wrapped struct {
-	js.IExpr
-	before, after string
-}
-
-func (e wrapped) JS(w io.Writer) {
-	_, _ = io.WriteString(w, e.before)
-	e.IExpr.JS(w)
-	_, _ = io.WriteString(w, e.after)
-}
-
-func (w *watcher) wrap(expr *js.IExpr, before, after string) {
-	w.edits = append(w.edits, func() { *expr = wrapped{*expr, before, after} })
-}
-
-// add returns a new probe's observer, and the variable for its first operand.
-func (w *watcher) add(probe Probe) (observer, first string) {
-	w.probes = append(w.probes, probe)
-	return fmt.Sprintf("$$on[%d]", len(w.probes)-1), fmt.Sprintf("$$a%d", len(w.probes)-1)
-}
-
-// hold keeps the value of expr in a variable.
-func (w *watcher) hold(expr *js.IExpr, variable string) { w.wrap(expr, "("+variable+" = (", "))") }
-
-// show runs code once expr has its value, which is then in $$b.
-func (w *watcher) show(expr *js.IExpr, code string) { w.wrap(expr, "($$b = (", "), "+code+", $$b)") }
-
-func (w *watcher) single(probe Probe, x *js.IExpr) {
-	observer, _ := w.add(probe)
-	if name := nameOf(*x); isVariable(*x) {
-		w.showVariables(x, probe, observer, name)
-		return
-	}
-	w.show(x, textOnly(probe, "$$b")+observer+"?.($$b)")
-}
-
-func (w *watcher) pair(probe Probe, x, y *js.IExpr, more string) {
-	observer, first := w.add(probe)
-	if isVariable(*x) && isVariable(*y) && more == "" {
-		w.showVariables(y, probe, observer, nameOf(*x), nameOf(*y))
-		return
-	}
-	w.hold(x, first)
-	w.show(y, textOnly(probe, first, "$$b")+observer+"?.("+first+", $$b"+more+")")
-}
-
-func isVariable(expr js.IExpr) bool {
-	_, is := expr.(*js.Var)
-	return is
-}
-
-// showVariables is show for operands that need not be held, the last of which is expr. Once
-// the observer has seen enough, it costs half as much, which tells in a loop over a million rows.
-func (w *watcher) showVariables(expr *js.IExpr, probe Probe, observer string, names ...string) {
-	call := observer + "(" + strings.Join(names, ", ") + ")"
-	w.wrap(expr, "("+textOnly(probe, names...)+observer+" && "+call+", ", ")")
-}
-
-// textOnly spares arithmetic on numbers, which is in every hot loop, the call of an observer.
-func textOnly(probe Probe, operands ...string) string {
-	if !oneOf(probe.Kind, "add", "number", "prefix") {
-		return ""
-	}
-	return "(typeof " + strings.Join(operands, ` === "string" || typeof `) + ` === "string") && `
-}
-
 func (w *watcher) visit(node js.INode) {
 	switch n := node.(type) {
 	case *js.BinaryExpr:
@@ -150,7 +48,7 @@ func (w *watcher) visit(node js.INode) {
 		w.hold(&n.Init, first)
 		for i := range n.List {
 			if n.List[i].Cond != nil {
-				w.show(&n.List[i].Cond, observer+"?.("+first+", $$b)")
+				w.show(&n.List[i].Cond, observer, first, "$$b")
 			}
 		}
 	case *js.DotExpr:
@@ -196,17 +94,17 @@ func (w *watcher) binary(e *js.BinaryExpr) {
 	case e.Op == js.SubToken:
 		w.pair(Probe{Kind: "subtract"}, &e.X, &e.Y, "")
 	case isArithmetic(e.Op) && e.Op != js.ExpToken:
-		w.pair(Probe{Kind: "number"}, &e.X, &e.Y, "")
+		w.onOddResult(Probe{Kind: "number"}, e, "(", ") !== $$b")
 	case e.Op == js.SubEqToken || e.Op == js.MulEqToken || e.Op == js.DivEqToken:
 		w.single(Probe{Kind: "number"}, &e.Y)
 	case e.Op == js.AddToken && !w.isProse(e.X) && !w.isProse(e.Y):
-		w.pair(Probe{Kind: "add"}, &e.X, &e.Y, "")
+		w.onOddResult(Probe{Kind: "add"}, e, "typeof (", `) === "string"`)
 	case e.Op == js.AddEqToken && !w.isProse(e.Y):
 		w.accumulation(e)
 	case e.Op == js.InToken && !strings.HasPrefix(nameOf(e.X), "#"):
 		observer, key := w.add(Probe{Kind: "lookup"})
 		w.hold(&e.X, key)
-		w.show(&e.Y, observer+"?.($$b, "+key+")")
+		w.show(&e.Y, observer, "$$b", key)
 	}
 }
 
@@ -228,7 +126,7 @@ func (w *watcher) accumulation(e *js.BinaryExpr) {
 		}
 	}
 	if sum != "" {
-		w.show(&e.Y, `typeof $$b === "string" && `+observer+"?.("+sum+", $$b)")
+		w.showText(&e.Y, observer, sum, "$$b")
 	}
 }
 

@@ -44,8 +44,9 @@ type builder struct {
 
 // gap is an array whose rows come apart from the rest of a reply.
 type gap struct {
-	at   int
-	rows iter.Seq[[]byte]
+	at    int
+	begun earlyRows
+	rest  iter.Seq[[]byte]
 }
 
 // build gives data as a value, whose objects are watched if they have a place.
@@ -57,14 +58,19 @@ func (m *machine) build(data []byte, root *place, left *gap) value {
 	if len(data) < pruneFrom && left == nil {
 		return b.value(root, 0)
 	}
-	b.prune, b.recent = root != nil && !m.replies.needs.all, new([recentStrings]sharedString)
-	// This one keeps the shape of empty objects in use, as cast needs.
-	lib.XJS_NewObject(m.tls, m.ctx)
-	// Nothing built here is garbage, so looking for cycles meanwhile is wasted.
-	lib.XJS_SetGCThreshold(m.tls, m.runtime, math.MaxUint32)
+	b.beginLarge(root)
 	built := b.value(root, 0)
 	lib.XJS_SetGCThreshold(m.tls, m.runtime, lib.Tsize_t(min(2*m.heap.used, (m.heap.used+m.heap.limit)/2)))
 	return built
+}
+
+// beginLarge makes the builder one for a large reply.
+func (b *builder) beginLarge(root *place) {
+	b.prune, b.recent = root != nil && !b.replies.needs.all, new([recentStrings]sharedString)
+	// This one keeps the shape of empty objects in use, as cast needs.
+	lib.XJS_NewObject(b.tls, b.ctx)
+	// Nothing built here is garbage, so looking for cycles meanwhile is wasted.
+	lib.XJS_SetGCThreshold(b.tls, b.runtime, math.MaxUint32)
 }
 
 // peek returns the next byte that is not space or a separator.
@@ -92,15 +98,17 @@ func (b *builder) value(p *place, depth int) value {
 }
 
 func (b *builder) array(p *place, depth int) value {
-	array := lib.XJS_NewArray(b.tls, b.ctx)
 	left := b.gap
 	if left == nil || left.at != b.pos {
+		array := lib.XJS_NewArray(b.tls, b.ctx)
 		b.items(array, 0, p, depth)
 		return array
 	}
-	data, length := b.data, uint32(0)
-	b.gap = nil
-	for batch := range left.rows {
+	data, array, length := b.data, left.begun.array, left.begun.length
+	if b.gap = nil; length == 0 {
+		array = lib.XJS_NewArray(b.tls, b.ctx)
+	}
+	for batch := range left.rest {
 		b.data, b.pos = batch, 0
 		length = b.items(array, length, p, depth)
 	}
@@ -191,7 +199,12 @@ func (b *builder) nextMember(p *place, expected **member) *member {
 		b.pos += len(m.token)
 		return m
 	}
-	token := b.quoted()
+	*expected = b.member(p, b.quoted())
+	return *expected
+}
+
+// member returns the member of a place that has this key, as JSON spells it.
+func (b *builder) member(p *place, token []byte) *member {
 	m := p.members[string(token)]
 	if m == nil {
 		b.heap.charge(memberCost + 2*len(token))
@@ -204,7 +217,6 @@ func (b *builder) nextMember(p *place, expected **member) *member {
 			b.replies.seen[read{p.id, m.atom}] = false
 		}
 	}
-	*expected = m
 	return m
 }
 

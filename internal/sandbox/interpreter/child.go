@@ -28,7 +28,7 @@ type message struct {
 // program's value, once it is done.
 type Report struct {
 	// WantsRows, if set, is all that the report says: the step goes on once that reply's rows have come. It stands first.
-	WantsRows *int `json:",omitempty"`
+	WantsRows *Wanted `json:",omitempty"`
 	// Step is the JSON that report() in js/run.js gives.
 	Step json.RawMessage `json:",omitempty"`
 	// Trace is what trace() in js/watch.js gives. It and Missed are set once the program has ended.
@@ -49,7 +49,7 @@ func serve() {
 	must(err)
 	for {
 		next := receive(parent.in)
-		if next.Start == nil && next.Reply == nil {
+		if next.Request == (Request{}) {
 			run.forget()
 			continue
 		}

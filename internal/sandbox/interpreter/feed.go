@@ -37,9 +37,9 @@ func (l *line) watch() {
 // rows asks for the rows that were left out of a reply, and yields them as one JSON
 // array after another, each in place of the last. The child keeps none of the text,
 // and asks again each time that the program starts again.
-func (l *line) rows(id int) iter.Seq[[]byte] {
+func (l *line) rows(wanted Wanted) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		must(Write(os.Stdout, Report{WantsRows: &id}, nil))
+		must(Write(os.Stdout, Report{WantsRows: &wanted}, nil))
 		l.unwatch()
 		batch := l.batch()
 		// Also when the program is halted, the rest must be taken off the line.

@@ -113,7 +113,7 @@ func (r *runner) wasGiven(number []byte) bool {
 	for ; r.given.messages < len(r.history); r.given.messages++ {
 		next := r.history[r.given.messages]
 		if note(next.body); next.Reply != nil && next.Reply.Gap != nil {
-			for batch := range r.rows(next.Reply.ID) {
+			for batch := range r.rows(Wanted{ID: next.Reply.ID}) {
 				note(batch)
 			}
 		}

@@ -94,6 +94,7 @@ type replies struct {
 	// origins are those of the objects that may lack fields, which each hold their index. The first stands for none.
 	origins []origin
 	rows    uint32
+	early   earlyRows
 	// spoilt reports that the program has missed something that was left out, and polls how long ago.
 	spoilt bool
 	polls  int

@@ -17,6 +17,17 @@ const (
 	again
 )
 
+// catch, when deferred, stops a halt.
+func catch(halted *halt) {
+	switch cause := recover().(type) {
+	case nil:
+	case halt:
+		*halted = cause
+	default:
+		must(fmt.Errorf("the engine failed: %v", cause))
+	}
+}
+
 // heavy is the size past which a child is not kept: Go and the allocator are
 // slow to hand memory back.
 const heavy = 32 << 20
@@ -30,7 +41,7 @@ type runner struct {
 	given   given
 	needs   *needs
 	// rows gives those that were left out of the reply to a call.
-	rows func(id int) iter.Seq[[]byte]
+	rows func(Wanted) iter.Seq[[]byte]
 	// unwatched is set once the program runs as it was written, with no probes.
 	unwatched bool
 }
@@ -44,6 +55,10 @@ func (r *runner) forget() {
 
 // step runs the program until it can only wait.
 func (r *runner) step(next message) (Report, []byte) {
+	if next.Early != nil {
+		r.buildEarly(next.Early, next.body)
+		return Report{Step: []byte("{}"), Heavy: r.heap.peak > heavy}, nil
+	}
 	if start := next.Start; start != nil {
 		r.forget()
 		if start.Zone != nil {
@@ -53,7 +68,12 @@ func (r *runner) step(next message) (Report, []byte) {
 		must(r.confine(start.Memory))
 	}
 	r.history = append(r.history, next)
-	report, value, halted := r.run(r.history[len(r.history)-1:])
+	unheard := r.history[len(r.history)-1:]
+	if r.replies.early.areVoid(next.Reply) {
+		r.reset()
+		unheard = r.history
+	}
+	report, value, halted := r.run(unheard)
 	if report.faulted && !r.unwatched {
 		// Only the program as it was written can say where it failed, and in what words.
 		watched := report
@@ -89,15 +109,7 @@ func (r *runner) run(messages []message) (report Report, value []byte, halted ha
 
 // attempt delivers messages in turn, and reports the step that the last led to.
 func (r *runner) attempt(messages []message) (report Report, value []byte, halted halt) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case halt:
-			halted = cause
-		default:
-			must(fmt.Errorf("the engine failed: %v", cause))
-		}
-	}()
+	defer catch(&halted)
 	for _, next := range messages {
 		r.heap.charge(len(next.body))
 		if next.Start != nil {
@@ -142,6 +154,8 @@ func (r *runner) start(start *Start, globals []byte) {
 }
 
 func (r *runner) settle(reply *Reply, data []byte) {
+	early := r.replies.early
+	r.replies.early = earlyRows{}
 	id := r.newInt(reply.ID)
 	switch {
 	case reply.Failed:
@@ -149,16 +163,21 @@ func (r *runner) settle(reply *Reply, data []byte) {
 	case reply.Placeholder:
 		r.call("standIn", id)
 	default:
-		var op [2]string
-		if json.Unmarshal([]byte(r.takeText(r.call("operation", id))), &op) != nil {
-			must(errors.New("a reply came for a call that is not waiting"))
-		}
 		list, err := json.Marshal(reply.List)
 		must(err)
 		var left *gap
 		if reply.Gap != nil {
-			left = &gap{at: *reply.Gap, rows: r.rows(reply.ID)}
+			left = &gap{at: *reply.Gap, begun: early, rest: r.rows(Wanted{ID: reply.ID, From: int(early.length)})}
 		}
-		r.call("resolve", id, r.build(data, r.replies.root(op[0], op[1]), left), r.parse(string(list)))
+		r.call("resolve", id, r.build(data, r.rootOf(reply.ID), left), r.parse(string(list)))
 	}
+}
+
+// rootOf returns the place of the reply to a call.
+func (m *machine) rootOf(id int) *place {
+	var op [2]string
+	if json.Unmarshal([]byte(m.takeText(m.call("operation", m.newInt(id)))), &op) != nil {
+		must(errors.New("a reply came for a call that is not waiting"))
+	}
+	return m.replies.root(op[0], op[1])
 }

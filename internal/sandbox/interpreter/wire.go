@@ -18,12 +18,20 @@ const Arg = "--parley-sandbox-child"
 // Greeting is the line by which a child says that it is ready.
 const Greeting = "parley sandbox ready\n"
 
-// Request is a message to the child: a program to start, a reply to the
-// program that is waiting, or neither, to forget that program. A program that
-// has given its value is forgotten unasked.
+// Request is a message to the child: a program to start, a reply to the program that is
+// waiting, or the first rows of one. An empty request says to forget that program. A
+// program that has given its value is forgotten unasked.
 type Request struct {
 	Start *Start `json:",omitempty"`
 	Reply *Reply `json:",omitempty"`
+	Early *Early `json:",omitempty"`
+}
+
+// Early brings more rows of the reply that is to come next. The message's body is an array of them.
+type Early struct {
+	ID int
+	// RowsAt is the path of keys to them.
+	RowsAt []string
 }
 
 // Start begins a program. The message's body is a JSON object of its globals.
@@ -64,7 +72,12 @@ type Reply struct {
 	// Gap, if set, is where in the body an empty array stands for rows that the child must ask for.
 	// They then come as messages whose bodies are arrays, up to one with no body.
 	Gap *int `json:",omitempty"`
+	// KeepEarly reports that the rows which came early are the first of those.
+	KeepEarly bool `json:",omitempty"`
 }
+
+// Wanted names the rows that the child asks for: those of the reply to a call, from an index on.
+type Wanted struct{ ID, From int }
 
 // List says where a response has its rows.
 type List struct {

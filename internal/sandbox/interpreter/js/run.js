@@ -84,16 +84,15 @@ const driver = {
   prepare(start, globals) {
     settings = start;
     sawBigInteger ||= /\dn\b|BigInt/.test(settings.Code);
-    startWatching(settings.Probes ?? []);
     takeLateValues();
     settings.Earlier?.forEach((Cut, i) => watchList(globals?.earlier?.[i], { Call: -1 - i, RowsAt: null, Cut }));
     Object.assign(globalThis, globals, { api: newAPI(settings.Sources ?? []), now: new Date() });
   },
 
-  /** @param {(observers?: unknown[]) => any} body A watched program gives its function once it has its observers. */
+  /** @param {(...observers: unknown[]) => any} body A watched program gives its function once it has its observers. */
   async start(body) {
     try {
-      const value = await (settings.Probes ? body(observers) : body)();
+      const value = await (settings.Probes ? startWatching(settings.Probes, body) : body)();
       returned = { ...encodeResult(value), answered: typeof value?.answer === "string" };
     } catch (error) {
       fail(error);

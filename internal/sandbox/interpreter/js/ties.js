@@ -167,7 +167,9 @@ install(Array.prototype, { sort: watchedSort(sort), toSorted: watchedSort(toSort
 function finishedRankings() {
   for (const { highest, lowest } of contests.values()) rankings.push(() => tie(lowest), () => tie(highest));
   for (const watch of watches) {
-    if (watch.kind === "subtract" || watch.kind === "order") [watch.funds, observers[watch.index]] = [allowance, watch.observer()];
+    if (watch.kind !== "subtract" && watch.kind !== "order") continue;
+    watch.funds = allowance;
+    watch.use(watch.observer());
   }
   return rankings.slice().flatMap(attempt);
 }

@@ -13,8 +13,8 @@ const mostWholes = 200;
 const allowance = 200000;
 const dull = 100;
 
-/** @type {any[]} What the program calls at each probe; null, or a method's own name, once it has been seen enough. */
-const observers = [];
+/** @type {((index: number, observer: unknown) => void) | undefined} Changes an observer of the program, once that has started. */
+let replaceObserver;
 
 /** @type {Watch[]} */
 const watches = [];
@@ -71,6 +71,11 @@ class Watch {
     this.kind = probe.Kind === "method" ? "" : probe.Kind;
   }
 
+  /** @param {unknown} observer What the program is to call at this probe; null, or a method's own name, once it has been seen enough. */
+  use(observer) {
+    replaceObserver?.(this.index, observer);
+  }
+
   /** @param {number} cost */
   spend(cost) {
     if ((this.funds -= sorting ? cost * 10 : cost) <= 0) this.retire();
@@ -80,16 +85,16 @@ class Watch {
   retire() {
     const { Kind, Name } = this.probe;
     if (late.length === 0 || Kind === "field" || Kind === "length" || this.sieve.spent) {
-      observers[this.index] = Kind === "method" ? Name : null;
+      this.use(Kind === "method" ? Name : null);
     } else if (Kind === "method") {
       this.sift ??= this.sieve.before(isLate, (self, _, args, result) => this.method(self, args, result), () => this.retire());
-      observers[this.index] = this.observer();
+      this.use(this.observer());
     } else {
       const observe = /** @type {(a: unknown, b: unknown) => void} */ (this.observer());
       // A text that is no number may have been made from a late one, by taking off its currency sign, say.
       const picks = Kind === "number" || Kind === "prefix" ? isLateOrNoNumber : isLate;
       // The items of a comparison are left out, since a few late values are no contest.
-      observers[this.index] = this.sift ??= this.sieve.before(picks, (a, b) => observe(a, b), () => this.retire());
+      this.use((this.sift ??= this.sieve.before(picks, (a, b) => observe(a, b), () => this.retire())));
     }
   }
 
@@ -320,13 +325,17 @@ const dateWatch = ownWatch("date");
 /** Takes what was sorted with no comparison, and so as text. */
 const sortWatch = ownWatch("sort");
 
-/** @param {Probe[]} probes */
-function startWatching(probes) {
-  probes.forEach((probe, index) => {
-    const watch = new Watch(probe, index);
-    watches.push(watch);
-    observers.push(watch.observer());
-  });
+/**
+ * @param {Probe[]} probes
+ * @param {(...observers: unknown[]) => any} watched As syntax.Watch writes it.
+ * @returns {() => any} The program.
+ */
+function startWatching(probes, watched) {
+  const own = probes.map((probe, index) => new Watch(probe, index));
+  watches.push(...own);
+  const [program, replace] = watched(...own.map((watch) => watch.observer()));
+  replaceObserver = replace;
+  return program;
 }
 
 /** @type {[any, string][]} */
