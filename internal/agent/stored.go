@@ -29,7 +29,7 @@ func (e *entry) settlement(id int) sandbox.Reply {
 	}
 	if list := e.Response.Stored; list != nil {
 		reply.Data = slices.Concat(list.Before, []byte("[]"), list.After)
-		reply.Rows = &sandbox.Rows{At: len(list.Before), Batches: list.Batches()}
+		reply.Rows = &sandbox.Rows{At: len(list.Before), Batches: list.Batches}
 	}
 	return reply
 }

@@ -59,6 +59,8 @@ type Options struct {
 	Budget *Budget
 	// Disk, if set, lets a long list come back in Response.Stored.
 	Disk *spool.Disk
+	// Feed, if set, is offered that list's rows as they reach the disk.
+	Feed *spool.Feed
 	// Progress, if set, hears of each page. Total is -1 while unknown.
 	Progress func(pages, rows, total int)
 }

@@ -46,6 +46,7 @@ func (w *walk) flush() error {
 	}
 	w.flushed = len(w.pages)
 	like := w.like()
+	w.opts.Feed.Offer(&w.rows.Rows, like.array.path)
 	for w.shelf = max(w.shelf, pagesAtHand); w.shelf < len(w.pages)-pagesAtHand; w.shelf++ {
 		p := w.pages[w.shelf]
 		if p == like || p.frame == "" || p.place.End == p.place.Start {

@@ -28,18 +28,25 @@ type Disk struct {
 	err     error
 }
 
-func (d *Disk) create() (*os.File, error) {
-	file, err := createUnnamed()
+// file holds the rows of one list.
+type file struct {
+	*os.File
+	// cut is set once rows have been taken off its end.
+	cut atomic.Bool
+}
+
+func (d *Disk) create() (*file, error) {
+	created, err := createUnnamed()
 	if err != nil {
 		return nil, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.files = append(d.files, file)
-	return file, nil
+	d.files = append(d.files, created)
+	return &file{File: created}, nil
 }
 
-func (d *Disk) write(file *os.File, data []byte, at int64) error {
+func (d *Disk) write(file *file, data []byte, at int64) error {
 	if d.written.Add(int64(len(data))) > d.Limit {
 		return ErrFull
 	}
@@ -50,7 +57,7 @@ func (d *Disk) write(file *os.File, data []byte, at int64) error {
 }
 
 // read reports whether it could fill buffer.
-func (d *Disk) read(file *os.File, buffer []byte, at int64) bool {
+func (d *Disk) read(file *file, buffer []byte, at int64) bool {
 	_, err := file.ReadAt(buffer, at)
 	if err != nil {
 		d.mu.Lock()

@@ -58,8 +58,8 @@ func (l *List) Sample() []byte {
 	return append(some.AppendArray(slices.Clone(l.Before)), l.After...)
 }
 
-// Batches yields the rows as one JSON array after another. Each is overwritten by the next.
-func (l *List) Batches() iter.Seq[[]byte] { return l.batches(0, l.Rows.Len(), nil, nil) }
+// Batches yields the rows from an index on, as one JSON array after another. Each is overwritten by the next.
+func (l *List) Batches(from int) iter.Seq[[]byte] { return l.batches(from, l.Rows.Len(), nil, nil) }
 
 func (l *List) batches(from, end int, before, after []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
@@ -100,7 +100,7 @@ func (l *List) Text() iter.Seq[[]byte] {
 		if !yield(l.Before) {
 			return
 		}
-		for batch := range l.Batches() {
+		for batch := range l.Batches(0) {
 			if batch[0], separator = separator, ','; !yield(batch[:len(batch)-1]) {
 				return
 			}

@@ -2,7 +2,6 @@ package spool
 
 import (
 	"iter"
-	"os"
 	"slices"
 	"sort"
 )
@@ -15,7 +14,7 @@ const batchSize = 256 << 10
 type Rows struct {
 	disk *Disk
 	// file holds each row after a comma, and ends says where each stops.
-	file *os.File
+	file *file
 	ends []int64
 	// recent are the rows that follow, in memory.
 	recent []string
@@ -34,7 +33,11 @@ func (r *Rows) Append(rows ...string) { r.recent = append(r.recent, rows...) }
 // Truncate keeps only the first n rows.
 func (r *Rows) Truncate(n int) {
 	r.recent = r.recent[:max(n-len(r.ends), 0)]
-	r.ends = r.ends[:min(n, len(r.ends))]
+	if n < len(r.ends) {
+		// A [Feed] may still be reading the ends, and must learn that the file will be written over.
+		r.ends = slices.Clip(r.ends[:n])
+		r.file.cut.Store(true)
+	}
 }
 
 // Flush moves the rows that are in memory to disk. If it fails, they stay where they are.
