@@ -58,7 +58,8 @@ func TestRowsThatRepeatTheirKeysAreReadAsAnyOthers(t *testing.T) {
 		text := "[" + strings.Join(rows, ",") + "]"
 		got := Of([]byte(text))
 		if got == nil {
-			t.Fatalf("%s was refused", text)
+			t.Errorf("%s was refused", text)
+			return
 		}
 		keys := map[noted]bool{}
 		for _, key := range got.Keys {
