@@ -23,5 +23,8 @@ func TestManyRequestsCanBeAllowed(t *testing.T) {
 	b.see(".approval", "needs many requests", "1010 requests")
 	b.audit("an allowance")
 	b.click("Allow up to 2,000 requests")
-	b.ended("answered", "There are 2020 replicas.", "Show all 1,010")
+	b.ended("answered", "There are 2020 replicas.", "Show more of the 1,010 citations")
+	b.click("Show more of the 1,010 citations")
+	b.see(".citations li:nth-child(104)", "104")
+	b.want(`document.querySelectorAll(".citations .cite").length`, "104")
 }

@@ -5,6 +5,7 @@ import {html, useState} from "../core/view.js";
 import {count, plural, sentence, visible} from "../core/words.js";
 import {Button, Failure, Fold, Icon, Notice} from "../ui/basics.js";
 import {Field, Form} from "../ui/forms.js";
+import {useFirst} from "../ui/long.js";
 import {PlanView} from "./plan.js";
 import {RequestView} from "./request.js";
 
@@ -44,7 +45,8 @@ export function Approval({actions, plan, tried, decide}) {
   /** @param {number} i */
   const toggle = i => setLeftOut(now => (now.includes(i) ? now.filter(other => other !== i) : [...now, i]));
 
-  const requests = actions.map(action => html`<${RequestView} request=${action} />`);
+  const [drawn, more] = useFirst(actions, "requests");
+  const requests = html`${drawn.map(action => html`<${RequestView} request=${action} />`)}${more}`;
   const notes = plan?.notes ?? [...new Set(actions.map(({reason, source}) => (reason ? sentence(reason) : `It goes to ${source}.`)))];
   const approve = leftOut.length > 0 ? `Approve ${count(sending)} of ${count(actions.length)}` : several ? "Approve all" : "Approve";
   return html`

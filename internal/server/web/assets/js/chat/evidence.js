@@ -2,12 +2,13 @@
 import {get} from "../core/api.js";
 import {textOf} from "../core/json.js";
 import {useLoad} from "../core/state.js";
-import {html, useState} from "../core/view.js";
+import {html} from "../core/view.js";
 import {count, plural, visible} from "../core/words.js";
 import {ResponseData} from "../data/data.js";
 import {marksOf, quotes, wordsOf} from "../data/marks.js";
 import {Button, Code, Notice, OpName, Waiting} from "../ui/basics.js";
 import {Dialog} from "../ui/dialog.js";
+import {useFirst} from "../ui/long.js";
 import {RequestView} from "./request.js";
 
 const citationsShown = 4;
@@ -21,10 +22,11 @@ function extent({description, status, rows, pages}) {
 
 /** @param {{citations: Citation[], onCite: (n: number) => void}} props */
 export function Citations({citations, onCite}) {
-  const [all, setAll] = useState(citations.length <= citationsShown + 1);
+  // The button takes the room of one.
+  const [shown, more] = useFirst(citations, "citations", {first: citations.length > citationsShown + 1 ? citationsShown : citationsShown + 1});
   return citations.length > 0 && html`
     <ul class="citations" aria-label="Evidence">
-      ${(all ? citations : citations.slice(0, citationsShown)).map(citation => html`
+      ${shown.map(citation => html`
         <li>
           <button onClick=${() => onCite(citation.n)}>
             <span class="cite">${citation.n}</span>
@@ -33,7 +35,7 @@ export function Citations({citations, onCite}) {
             ${!citation.complete && !citation.description && html`<span class="tag warn">incomplete</span>`}
           </button>
         </li>`)}
-      ${!all && html`<li><${Button} kind="quiet small" onClick=${() => setAll(true)}>Show all ${count(citations.length)}<//></li>`}
+      ${more && html`<li>${more}</li>`}
     </ul>`;
 }
 

@@ -3,6 +3,7 @@ import {html} from "../core/view.js";
 import {count, visible} from "../core/words.js";
 import {Fold} from "../ui/basics.js";
 import {Check} from "../ui/forms.js";
+import {useFirst} from "../ui/long.js";
 
 /** A plan with more changes is shown by its groups. */
 const largeBatch = 10;
@@ -13,8 +14,7 @@ const tones = {create: "good", change: "warn", delete: "bad", call: "warn", read
 /** @param {{plan: Plan} & Choosing} props */
 export function PlanView({plan, ...choosing}) {
   /** @param {number[]} positions */
-  const list = positions => html`
-    <ul class="changes">${positions.map(i => html`<${ChangeView} key=${i} change=${plan.changes[i]} i=${i} ...${choosing} />`)}</ul>`;
+  const list = positions => html`<${Changes} plan=${plan} positions=${positions} ...${choosing} />`;
   const all = plan.changes.map((_, i) => i), stale = all.filter(i => plan.changes[i].stale);
   if (all.length <= largeBatch) return list(all);
   return html`
@@ -31,6 +31,12 @@ export function PlanView({plan, ...choosing}) {
           ${rest.length > 0 && html`<${Fold} summary="Show each of the ${count(rest.length)}">${list(rest)}<//>`}
         </div>`;
     })}`;
+}
+
+/** @param {{plan: Plan, positions: number[]} & Choosing} props */
+function Changes({plan, positions, ...choosing}) {
+  const [drawn, more] = useFirst(positions, "changes");
+  return html`<ul class="changes">${drawn.map(i => html`<${ChangeView} key=${i} change=${plan.changes[i]} i=${i} ...${choosing} />`)}</ul>${more}`;
 }
 
 /** @param {unknown[]} names @param {number} all */

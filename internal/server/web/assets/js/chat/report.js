@@ -4,6 +4,7 @@ import {html} from "../core/view.js";
 import {count, dollars, duration, plural, visible} from "../core/words.js";
 import {RefusedRead} from "../pages/reads.js";
 import {Button, Code, Copy, Fold, Icon, OpName} from "../ui/basics.js";
+import {useFirst} from "../ui/long.js";
 import {curl, isHTTP} from "./request.js";
 
 /** Each check's name, and what each verdict means. @type {[keyof Result["checks"], string, Record<Verdict, string>][]} */
@@ -19,17 +20,24 @@ const planners = {
   saved: "This is the program of a saved question.",
   direct: "Parley matched the question to one operation, with no model.",
 };
+const writesStep = 100;
 const writeStates = {sent: ["good", "Sent"], unsent: ["", "Not sent"], unknown: ["warn", "Result unknown"]};
 
-/** @param {{writes: Write[]}} props */
-export const Writes = ({writes}) => writes.length > 0 && html`
-  <ul class="writes" aria-label="Writes">
-    ${writes.map(({state, status = 0, method, url, source}) => html`
-      <li>
-        <span class="tag ${status >= 400 ? "bad" : writeStates[state][0]}">${writeStates[state][1]}${status > 0 && ` · ${status}`}</span>
-        ${method ? html`<${OpName} op="${method} ${url}" />` : source}
-      </li>`)}
-  </ul>`;
+/** A long list has those that did not succeed first, so that none of them is out of sight. @param {{writes: Write[]}} props */
+export function Writes({writes}) {
+  /** @param {Write} write */
+  const succeeded = ({state, status = 0}) => Number(state === "sent" && status < 400);
+  const [shown, more] = useFirst(writes.length > writesStep ? writes.toSorted((a, b) => succeeded(a) - succeeded(b)) : writes, "writes", {step: writesStep});
+  return writes.length > 0 && html`
+    <ul class="writes" aria-label="Writes">
+      ${shown.map(({state, status = 0, method, url, source}) => html`
+        <li>
+          <span class="tag ${status >= 400 ? "bad" : writeStates[state][0]}">${writeStates[state][1]}${status > 0 && ` · ${status}`}</span>
+          ${method ? html`<${OpName} op="${method} ${url}" />` : source}
+        </li>`)}
+    </ul>
+    ${more}`;
+}
 
 /** @param {Result} result */
 function spending({usage: {model_calls, input_tokens, output_tokens, cost_usd}, planner, outcome}) {
@@ -71,6 +79,7 @@ export function Footer({result, again, children}) {
 /** @param {{result: Result, runId: string}} props */
 export function Method({result, runId}) {
   const {program, planner, citations, usage} = result;
+  const [calls, more] = useFirst(citations.filter(citation => !citation.description), "calls");
   /** @param {number} n */
   async function command(n) {
     const {request} = await get("evidence", {runId, n});
@@ -84,12 +93,13 @@ export function Method({result, runId}) {
       <div class="request">
         <div class="first"><span class="muted">Program</span><${Copy} text=${() => program} label="Copy the program" /></div>
         <${Code} text=${program.trim()} />
-        ${citations.filter(citation => !citation.description).map(({n, op, url}) => html`
+        ${calls.map(({n, op, url}) => html`
           <div class="first">
             <${OpName} op=${/^[A-Z]+ /.test(op) && url ? `${op.split(" ")[0]} ${url}` : op} />
             ${runId && html`<${Copy} text=${() => command(n)}>${url.startsWith("http") && !op.startsWith("tool ") ? "Copy as curl" : "Copy"}<//>`}
           </div>`)}
       </div>
+      ${more}
       <dl class="tree">${checks.map(([key, name, meanings]) => html`<div><dt>${name}</dt><dd>${meanings[result.checks[key]]}</dd></div>`)}</dl>
     <//>`;
 }

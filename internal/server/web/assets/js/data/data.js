@@ -1,9 +1,10 @@
 // Chooses how to show a value: as a chart, as tables or as fields.
 import {download, fileName} from "../core/files.js";
 import {isNested, isRecord, pretty} from "../core/json.js";
-import {html, useMemo, useState} from "../core/view.js";
-import {count, visible} from "../core/words.js";
+import {html, useMemo} from "../core/view.js";
+import {visible} from "../core/words.js";
 import {Button, Fold} from "../ui/basics.js";
+import {useFirst} from "../ui/long.js";
 import {Chart} from "./chart.js";
 import {listsIn} from "./rows.js";
 import {groupsOf, seriesOf} from "./series.js";
@@ -21,12 +22,7 @@ const Fields = ({value, name, marks}) => html`
 const caption = ({name}) => name && html`<p class="caption">${visible(name)}</p>`;
 
 /** Shows the first few of some tables, and offers the rest. @param {{tables: Children[]}} props */
-function Several({tables}) {
-  const [limit, setLimit] = useState(tablesStep);
-  return html`
-    ${tables.slice(0, limit)}
-    ${tables.length > limit && html`<div><${Button} kind="small" onClick=${() => setLimit(limit + tablesStep)}>Show more of the ${count(tables.length)} tables<//></div>`}`;
-}
+const Several = ({tables}) => useFirst(tables, "tables", {step: tablesStep});
 
 /** @param {{list: {name: string, rows: unknown[]}, name: string}} props */
 function Charted({list, name}) {

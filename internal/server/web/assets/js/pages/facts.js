@@ -7,6 +7,7 @@ import {visible} from "../core/words.js";
 import {Button, Card, Failure} from "../ui/basics.js";
 import {Prompt} from "../ui/dialog.js";
 import {Field, Form} from "../ui/forms.js";
+import {useFirst} from "../ui/long.js";
 
 /** @typedef {import("../ui/forms.js").Values} Values */
 /** @typedef {Gets["facts"]["facts"][number]} Fact */
@@ -14,12 +15,14 @@ import {Field, Form} from "../ui/forms.js";
 export function Facts() {
   const {value, error, reload} = useLive(() => get("facts"), []);
   const names = app.use().sources.map(({name}) => name);
+  const [shown, more] = useFirst(value?.facts ?? [], "facts");
   if (!value || names.length + value.facts.length === 0) return html`<${Failure} error=${error} />`;
   /** @param {Values} values @param {HTMLFormElement} form */
   const add = (values, form) => post("facts", values).then(reload).then(() => form.reset());
   return html`
     <${Card} title="Facts about APIs" about="The model reads a fact only when its API is in use. A new one retires the recipes for that API.">
-      ${value.facts.length > 0 && html`<ul class="list">${value.facts.map(fact => html`<${Row} key=${fact.id} fact=${fact} reload=${reload} />`)}</ul>`}
+      ${value.facts.length > 0 && html`<ul class="list">${shown.map(fact => html`<${Row} key=${fact.id} fact=${fact} reload=${reload} />`)}</ul>`}
+      ${more}
       ${names.length > 0 && html`
         <${Form} submit="Add the fact" kind="" onSubmit=${add}>
           <${Field} label="API" name="source" options=${names.map(name => [name, name])} />

@@ -7,16 +7,20 @@ import {visible, when} from "../core/words.js";
 import {Button, Card, Code, Empty, Failure, Fold, Waiting} from "../ui/basics.js";
 import {Prompt} from "../ui/dialog.js";
 import {Field} from "../ui/forms.js";
+import {useFirst, useSearch} from "../ui/long.js";
 import {Page} from "../ui/shell.js";
 
 export function Recipes() {
   const {value, error, reload} = useLive(() => get("recipes"), []);
+  const [found, search] = useSearch(value?.recipes ?? [], "Find a recipe", ({question, sources}) => `${question} ${sources ?? ""}`);
+  const [shown, more] = useFirst(found, "recipes");
   return html`
     <${Page} title="Recipes" about="A program that worked is kept as a recipe. The same question, even with other values, then needs no model. Recipes hold no data, and only you see yours.">
       ${!value ? html`<${Waiting} error=${error} />`
         : value.recipes.length === 0 ? html`<${Empty} icon="book-bookmark" title="No recipes yet">One is kept when a model answers a question of yours.<//>` : html`
+        ${search}
         <ul class="list top">
-          ${value.recipes.map(({id, question, program, sources, createdAt, retired}) => html`
+          ${shown.map(({id, question, program, sources, createdAt, retired}) => html`
             <li key=${id}>
               <div>
                 <strong>${question}</strong>
@@ -29,7 +33,8 @@ export function Recipes() {
               <//>`}
               <${Button} kind="quiet small" icon="trash" label="Forget this recipe" onClick=${() => post("recipes/remove", {id}).then(reload)} />
             </li>`)}
-        </ul>`}
+        </ul>
+        ${more}`}
       <${Examples} />
     <//>`;
 }

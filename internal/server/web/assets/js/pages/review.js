@@ -5,6 +5,7 @@ import {useLive} from "../core/state.js";
 import {html} from "../core/view.js";
 import {count, visible} from "../core/words.js";
 import {Button, Card, Failure, OpName} from "../ui/basics.js";
+import {useFirst} from "../ui/long.js";
 
 /** @param {{finding: Finding}} props */
 function Lines({finding: {line, text, around = [text], firstLine = line}}) {
@@ -17,6 +18,7 @@ function Lines({finding: {line, text, around = [text], firstLine = line}}) {
 /** It shows nothing for a source that was not read from prose. @param {{name: string}} props */
 export function Review({name}) {
   const {value, error, reload} = useLive(() => get("review", {source: name}), [name]);
+  const [shown, more] = useFirst(value?.findings ?? [], "endpoints");
   if (!value?.findings.length) return html`<${Failure} error=${error} />`;
   const {findings} = value, waiting = findings.filter(finding => !finding.approved), reads = waiting.filter(finding => finding.effect === "read");
 
@@ -29,7 +31,7 @@ export function Review({name}) {
     <${Card} title="Review the endpoints" action=${reads.length > 0 && html`<${Button} kind="small" onClick=${() => settle("approve", reads)}>Approve all reads<//>`}
       about="Parley read these out of prose, so it calls only those that you approve. ${count(findings.length - waiting.length)} of ${count(findings.length)} approved.">
       <ul class="findings">
-        ${findings.map(finding => html`
+        ${shown.map(finding => html`
           <li key=${finding.op}>
             <div class="stack tight">
               <${OpName} op=${finding.op} />
@@ -45,5 +47,6 @@ export function Review({name}) {
             <${Lines} finding=${finding} />
           </li>`)}
       </ul>
+      ${more}
     <//>`;
 }

@@ -8,12 +8,18 @@ import {Issued, lifetimes, scopes, TokenItem} from "../people/parts.js";
 import {Card, Code, Empty, Notice, Waiting} from "../ui/basics.js";
 import {Prompt} from "../ui/dialog.js";
 import {Field, Form} from "../ui/forms.js";
+import {useFirst, useSearch} from "../ui/long.js";
 import {Page} from "../ui/shell.js";
 
 export function Tokens() {
   const {me} = app.use(), {value, error, reload} = useLive(() => get("tokens"), []);
   const holders = useLive(() => get("people"), []).value?.people;
   const [issued, setIssued] = useState(/** @type {IssuedToken | undefined} */ (undefined));
+  const names = new Map(holders?.map(({id, name}) => [id, name]));
+  /** @param {Token} token */
+  const holderOf = ({name, person}) => (person === name ? "" : names.get(person) ?? "");
+  const [found, search] = useSearch(value?.tokens ?? [], "Find a token", token => `${token.name} ${holderOf(token)}`);
+  const [shown, more] = useFirst(found, "tokens");
 
   /** @param {import("../ui/forms.js").Values} values @param {HTMLFormElement} form */
   async function issue(values, form) {
@@ -57,9 +63,10 @@ export function Tokens() {
           <${Issued} issued=${issued} />
         <//>
         ${value.tokens.length === 0 ? html`<${Empty} icon="key-round" title="No token has been issued">Those that you issue are listed here.<//>` : html`
+          ${search}
           <ul class="list operations">
-            ${value.tokens.map(token => html`
-              <${TokenItem} key=${token.name} token=${token} holder=${token.person === token.name ? "" : holders?.find(({id}) => id === token.person)?.name}>
+            ${shown.map(token => html`
+              <${TokenItem} key=${token.name} token=${token} holder=${holderOf(token)}>
                 ${token.status !== "revoked" && html`
                   <${Prompt} button=${{kind: "small", children: "Revoke", label: `Revoke ${token.name}`}} title="Revoke ${token.name}?" submit="Revoke" kind="danger"
                     onSubmit=${() => post("tokens/revoke", {name: token.name}).then(reload)}>
@@ -70,6 +77,7 @@ export function Tokens() {
                       <//>`}
                   <//>`}
               <//>`)}
-          </ul>`}`}
+          </ul>
+          ${more}`}`}
     <//>`;
 }

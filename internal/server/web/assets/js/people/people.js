@@ -4,9 +4,10 @@ import {app, link, start} from "../core/app.js";
 import {useLive, useLoad} from "../core/state.js";
 import {html, useState} from "../core/view.js";
 import {count, plural} from "../core/words.js";
-import {Button, Card, Empty, Fold, Notice, Waiting} from "../ui/basics.js";
+import {Card, Empty, Fold, Notice, Waiting} from "../ui/basics.js";
 import {Prompt} from "../ui/dialog.js";
 import {Field, valueTo} from "../ui/forms.js";
+import {useFirst} from "../ui/long.js";
 import {Page} from "../ui/shell.js";
 import {cost, isOverBudget, scopes, spentText} from "./parts.js";
 
@@ -14,12 +15,13 @@ const step = 50;
 
 export function People() {
   const {value, error, reload} = useLive(() => get("people"), []);
-  const [search, setSearch] = useState(""), [limit, setLimit] = useState(step);
+  const [search, setSearch] = useState("");
   /** @param {Person} person */
   const matches = ({id, name, email, groups}) => [id, name, email, ...groups].join("\n").toLowerCase().includes(search.trim().toLowerCase());
   /** @param {Person} person */
   const rank = person => Number(person.status === "removed");
   const found = value?.people.filter(matches).sort((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name)) ?? [];
+  const [shown, more] = useFirst(found, "people", {step});
   return html`
     <${Page} title="People" about="Each has conversations, notes, recipes and credentials of their own, which no admin can read. Days are in UTC.">
       ${!value ? html`<${Waiting} error=${error} />` : html`
@@ -27,8 +29,8 @@ export function People() {
           <${Empty} icon="users" title="Nobody has joined yet">Someone joins when you <a href=${link("tokens")}>issue a token</a> in their name, or through single sign-on.<//>` : html`
           <${Field} label="Find by name, address or group" type="search" onInput=${valueTo(setSearch)} />
           ${found.length === 0 ? html`<p class="muted">Nobody matches.</p>` : html`
-            <ul class="list operations top">${found.slice(0, limit).map(person => html`<${PersonItem} key=${person.id} person=${person} reload=${reload} />`)}</ul>`}
-          ${found.length > limit && html`<div><${Button} onClick=${() => setLimit(limit + step)}>Show more<//></div>`}`}
+            <ul class="list operations top">${shown.map(person => html`<${PersonItem} key=${person.id} person=${person} reload=${reload} />`)}</ul>`}
+          ${more}`}
         ${value.others.month.calls > 0 && html`<${Card} title="Built-in callers and the gateway" about=${spentText(value.others)} />`}`}
     <//>`;
 }

@@ -2,13 +2,13 @@
 import {Answer, Assumptions} from "../chat/answer.js";
 import {get} from "../core/api.js";
 import {app, isAdmin, isLocal, link} from "../core/app.js";
-import {html, useMemo, useState} from "../core/view.js";
-import {count, plural, visible} from "../core/words.js";
+import {html, useMemo} from "../core/view.js";
+import {plural, visible} from "../core/words.js";
 import {Chart} from "../data/chart.js";
 import {listsIn} from "../data/rows.js";
 import {groupsOf, seriesOf} from "../data/series.js";
-import {Button, Empty, Icon, Waiting} from "../ui/basics.js";
-import {valueTo} from "../ui/forms.js";
+import {Button, Empty, Waiting} from "../ui/basics.js";
+import {useFirst, useSearch} from "../ui/long.js";
 import {Page} from "../ui/shell.js";
 import {Sparkline} from "./history.js";
 import {WebhookHosts} from "./hosts.js";
@@ -17,7 +17,7 @@ import {SavedPage} from "./question.js";
 import {isHalted, isOwn, ownerOf, Since, standingOf, Unreachable, usePolled} from "./standing.js";
 import {StrayWatches, WatchTag} from "./watches.js";
 
-const tilesStep = 24, runsInLine = 60, searchFrom = 6, answerLength = 280;
+const tilesStep = 24, runsInLine = 60, answerLength = 280;
 
 async function load() {
   const [{questions}, {series}, watching] = await Promise.all([get("questions"), get("saved-history", {limit: runsInLine}), get("watches")]);
@@ -32,9 +32,8 @@ export function Saved() {
 
 function Board() {
   const {value, error, reload, unreachable} = usePolled(load, []);
-  const [filter, setFilter] = useState(""), [limit, setLimit] = useState(tilesStep);
-  const words = filter.toLowerCase().split(/\s+/);
-  const found = value?.questions.filter(({ref, question = ""}) => words.every(word => `${ref} ${question}`.toLowerCase().includes(word))) ?? [];
+  const [found, search] = useSearch(value?.questions ?? [], "Find a saved question", ({ref, question = ""}) => `${ref} ${question}`);
+  const [shown, more] = useFirst(found, "questions", {step: tilesStep});
   const hosts = value && isAdmin() && !isLocal() && html`<${WebhookHosts} hosts=${value.watching.hosts ?? []} onSaved=${reload} />`;
   return html`
     <${Page} title="Saved questions" about="These run with no model. You see your own last answer to each, from your own credentials." actions=${hosts}>
@@ -42,15 +41,13 @@ function Board() {
       <${StrayWatches} watches=${value?.watching.watches.filter(({name}) => !value.questions.some(({ref}) => ref === name)) ?? []} reload=${reload} />
       ${!value ? html`<${Waiting} error=${error} />`
         : value.questions.length === 0 ? html`<${Empty} icon="bookmark" title="No question is saved yet">Choose Save under an answer that you will want again.<//>` : html`
-        ${value.questions.length > searchFrom && html`
-          <label class="search"><${Icon} name="search" /><input type="search" aria-label="Find a saved question" placeholder="Find a saved question" onInput=${valueTo(setFilter)} /></label>`}
-        ${found.length === 0 && html`<p class="muted" role="status">None has those words.</p>`}
+        ${search}
         <div class="board">
-          ${found.slice(0, limit).map(question => html`
+          ${shown.map(question => html`
             <${Tile} key=${question.ref} question=${question} series=${value.series.find(({name}) => name === question.ref)}
               watches=${value.watching.watches.filter(({name}) => name === question.ref)} reload=${reload} />`)}
         </div>
-        ${found.length > limit && html`<div><${Button} onClick=${() => setLimit(limit + tilesStep)}>Show more of the ${count(found.length)}<//></div>`}`}
+        ${more}`}
     <//>`;
 }
 
