@@ -181,6 +181,8 @@ type Record struct {
 	Data []byte
 	// Write is set if the record is about a write, for an audit log.
 	Write *result.Write
+	// More says that another record follows at once. This one need not be durable until that one is.
+	More bool
 }
 
 // Resume is a run's records, and what to do with it.

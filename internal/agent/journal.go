@@ -256,13 +256,19 @@ func (r *run) checkpoint(ctx context.Context, j *journal) error {
 		}
 		j.headKept = true
 	}
+	var due []*entry
 	for e := range j.made() {
-		if e.settled() && !e.kept {
-			if err := r.keepLocked(ctx, e); err != nil {
-				return err
-			}
-			e.kept = true
+		if !e.kept && e.settled() {
+			due = append(due, e)
 		}
+	}
+	for i, e := range due {
+		if err := r.keepLocked(ctx, e, i < len(due)-1); err != nil {
+			return err
+		}
+	}
+	for _, e := range due {
+		e.kept = true
 	}
 	return nil
 }
@@ -274,13 +280,13 @@ func (r *run) keep(ctx context.Context, j *journal, e *entry, final bool) error 
 	}
 	j.keepMu.Lock()
 	defer j.keepMu.Unlock()
-	err := r.keepLocked(ctx, e)
+	err := r.keepLocked(ctx, e, false)
 	e.kept = final && err == nil
 	return err
 }
 
-func (r *run) keepLocked(ctx context.Context, e *entry) error {
-	if err := r.req.Keep(ctx, Record{Seq: e.id + 1, Data: text.JSON(e.masked(r.Redactor)), Write: e.write()}); err != nil {
+func (r *run) keepLocked(ctx context.Context, e *entry, more bool) error {
+	if err := r.req.Keep(ctx, Record{Seq: e.id + 1, Data: text.JSON(e.masked(r.Redactor)), Write: e.write(), More: more}); err != nil {
 		return fmt.Errorf("the run's journal could not be kept: %w", err)
 	}
 	return nil

@@ -42,7 +42,7 @@ func openPostgres(ctx context.Context, env settings.Env, dsn string) (*DB, error
 	pool.SetConnMaxIdleTime(time.Minute)
 	db := &DB{
 		reader: pool, pool: pool, dialect: goose.DialectPostgres, env: env,
-		now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+		now: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)", lockRows: " FOR NO KEY UPDATE",
 	}
 	if err := db.prepareDatabase(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store at PARLEY_DATABASE_URL: %w", err), db.Close())

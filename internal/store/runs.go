@@ -117,19 +117,33 @@ type Entry struct {
 	AuditID string
 }
 
-// KeepRecord stores a journal record, in place of any with its number.
-func (db *DB) KeepRecord(ctx context.Context, r Run, e Entry) error {
+// KeepRecord stores journal records, all or none, each in place of any with its number.
+func (db *DB) KeepRecord(ctx context.Context, r Run, entries ...Entry) error {
 	return db.change(ctx, func(tx session) error {
-		if err := tx.must(ErrLost, "UPDATE runs SET request = coalesce(request, $3) WHERE id = $1 AND epoch = $2 AND state = 'running'", r.ID, r.Epoch, e.Request); err != nil {
-			return err
+		// An UPDATE would do as the fence, but SQLite would then copy the run's whole plan for each write in it.
+		hasRequest, err := first(tx, column[bool], "SELECT request IS NOT NULL FROM runs WHERE id = $1 AND epoch = $2 AND state = 'running'"+db.lockRows, r.ID, r.Epoch)
+		if errors.Is(err, ErrNotFound) {
+			return ErrLost
 		}
-		if e.Audit != nil {
-			if err := tx.addAudit(AuditEntry{ID: e.AuditID, Owner: r.Owner, Thread: r.Thread, Entry: e.Audit}); err != nil {
-				return err
+		for _, e := range entries {
+			if err == nil && !hasRequest && e.Request != nil {
+				hasRequest, err = true, tx.do("UPDATE runs SET request = $2 WHERE id = $1", r.ID, e.Request)
+			}
+			if err == nil {
+				err = tx.addEntry(r, e)
 			}
 		}
-		return tx.do("INSERT INTO journal (run, n, record) VALUES ($1, $2, $3) ON CONFLICT (run, n) DO UPDATE SET record = excluded.record", r.ID, e.N, e.Record)
+		return err
 	})
+}
+
+func (s session) addEntry(r Run, e Entry) error {
+	if e.Audit != nil {
+		if err := s.addAudit(AuditEntry{ID: e.AuditID, Owner: r.Owner, Thread: r.Thread, Entry: e.Audit}); err != nil {
+			return err
+		}
+	}
+	return s.do("INSERT INTO journal (run, n, record) VALUES ($1, $2, $3) ON CONFLICT (run, n) DO UPDATE SET record = excluded.record", r.ID, e.N, e.Record)
 }
 
 // Journal returns the request kept for a run, and its records in order.

@@ -43,7 +43,7 @@ func TestOneOfManyClaimsARunAndTheLastHolderIsFenced(t *testing.T) {
 		first := start(t, db, "ann", "c", "t", nil)
 		entry := Entry{N: 1, Record: []byte("before"), Request: []byte("{}"), Audit: []byte("write"), AuditID: NewID()}
 		is(t, db.KeepRecord(ctx, first, entry), nil)
-		is(t, db.KeepRecord(ctx, first, entry), nil)
+		is(t, db.KeepRecord(ctx, first, entry, Entry{N: 2, Record: []byte("with it"), Request: []byte("later")}), nil)
 		var winners atomic.Int32
 		var group sync.WaitGroup
 		for range 8 {
@@ -57,9 +57,10 @@ func TestOneOfManyClaimsARunAndTheLastHolderIsFenced(t *testing.T) {
 		same(t, winners.Load(), 1)
 		is(t, db.KeepRecord(ctx, first, Entry{N: 1, Record: []byte("after")}), ErrLost)
 		is(t, db.EndRun(ctx, first, Ending{State: Done}), ErrLost)
-		_, records, err := db.Journal(ctx, first.ID)
+		request, records, err := db.Journal(ctx, first.ID)
 		is(t, err, nil)
-		same(t, records, []Entry{{N: 1, Record: []byte("before")}})
+		same(t, string(request), "{}")
+		same(t, records, []Entry{{N: 1, Record: []byte("before")}, {N: 2, Record: []byte("with it")}})
 		same(t, len(ok(db.Audit(ctx, AuditFilter{Limit: 9}))), 1)
 	})
 }

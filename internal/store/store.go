@@ -53,7 +53,9 @@ type DB struct {
 	// now is SQL for the time in milliseconds. Leases use the database's clock,
 	// so that replicas need not agree on the time.
 	now string
-	env settings.Env
+	// lockRows ends a SELECT whose rows nobody else may change until the transaction ends. With one writer, SQLite needs nothing.
+	lockRows string
+	env      settings.Env
 
 	// key last opened the store, and formerKey did before a rotation.
 	key, formerKey atomic.Pointer[key]

@@ -42,6 +42,8 @@ var internalOnly = []string{
 	"parley.Request.Given",
 	// The engine's own.
 	"parley.Request.Bound", "parley.SavedQuestion.Uses", "parley.SavedQuestion.Shapes", "parley.SavedQuestion.Proposed",
+	// A server stores such records together.
+	"parley.Record.More",
 	// A server's watches set it.
 	"parley.SavedCall.Watched",
 	// Its type is internal; the library has Options.Settings.

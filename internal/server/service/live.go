@@ -30,6 +30,9 @@ type live struct {
 	memory  *memory
 	// writes are those that a resumed run's journal holds.
 	writes []result.Write
+	// unstored are records that wait to share a transaction with the next, and unstoredBytes is their size.
+	unstored      []store.Entry
+	unstoredBytes int
 	// packed are the responses that were on disk, by citation; see [live.pack].
 	packed map[int][]byte
 	// listen, if set, gets the agent's own events but the last, in place of frames.

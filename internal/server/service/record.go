@@ -17,6 +17,9 @@ import (
 // keepPatience is how long a write waits for the database to come back.
 const keepPatience = 10 * time.Second
 
+// maxUnstored bounds the bytes of records that are stored together.
+const maxUnstored = 1 << 20
+
 // keep stores a record, and audits its write if it has one. It fails if the store
 // does not take it, as once another replica has taken the run over, and the agent
 // then sends nothing more.
@@ -26,12 +29,18 @@ func (s *Service) keep(ctx context.Context, l *live, record agent.Record) error 
 	if write != nil {
 		entry.Audit, entry.AuditID = text.JSON(write), store.NewID()
 	}
-	ctx, cancel := context.WithTimeout(ctx, keepPatience)
-	defer cancel()
 	if !l.transient {
 		entry.Record, entry.Request = joined(write, record.Data), text.JSON(l.options)
 	}
+	// A thousand reads before a write would otherwise wait for the disk a thousand times.
+	if record.More && write == nil && l.unstoredBytes+len(entry.Record) <= maxUnstored {
+		l.unstored, l.unstoredBytes = append(l.unstored, entry), l.unstoredBytes+len(entry.Record)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, keepPatience)
+	defer cancel()
 	err := persist(ctx, func() error { return s.put(ctx, l, entry, write) })
+	l.unstored, l.unstoredBytes = nil, 0
 	why, lapsed := errors.AsType[reason](err)
 	switch {
 	case errors.Is(err, store.ErrLost):
@@ -49,7 +58,7 @@ func (s *Service) keep(ctx context.Context, l *live, record agent.Record) error 
 	return nil
 }
 
-// put stores an entry once. A write that is about to leave needs a token that still holds.
+// put stores an entry once, with those that wait for it. A write that is about to leave needs a token that still holds.
 func (s *Service) put(ctx context.Context, l *live, entry store.Entry, write *result.Write) error {
 	if write != nil && write.State == result.Unknown {
 		if err := s.mayWrite(ctx, l); err != nil {
@@ -58,7 +67,7 @@ func (s *Service) put(ctx context.Context, l *live, entry store.Entry, write *re
 	}
 	switch {
 	case !l.transient:
-		return s.db.KeepRecord(ctx, l.row, entry)
+		return s.db.KeepRecord(ctx, l.row, append(l.unstored, entry)...)
 	case write != nil:
 		return s.db.AddAudit(ctx, store.AuditEntry{ID: entry.AuditID, Owner: l.row.Owner, Thread: l.row.Thread, Entry: entry.Audit})
 	}

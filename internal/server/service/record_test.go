@@ -41,6 +41,20 @@ func TestWriteIsRecordedBeforeAndAfter(t *testing.T) {
 	}
 }
 
+func TestReadsThatAreStoredTogetherAreAllKept(t *testing.T) {
+	const reads = "await Promise.all(['a', 'b', 'c'].map(item => api.shop('GET /stock/{item}', {item})));\n"
+	onEachStore(t, "before a plan", guard.AccessAsk, func(f *fixture) {
+		s := f.replica(Options{})
+		reply := must(s.Execute(f.Context(), ann, client.Execution{Program: reads + orderTea + sayOrder, ThreadID: "t"}))
+		f.same(reply.Result.Outcome, client.NeedsApproval)
+		_, records, err := s.db.Journal(f.Context(), reply.RunID)
+		f.same(err, nil)
+		f.same(len(records), 1+3)
+		f.same(f.end(s.Resume(f.Context(), ann, verdict("approve"))).Outcome, client.Answered)
+		f.wantOrders(tea)
+	})
+}
+
 func TestWriteThatCannotBeRecordedIsNotSent(t *testing.T) {
 	for name, launch := range launchers {
 		onEachStore(t, name, guard.AccessWrite, func(f *fixture) {
