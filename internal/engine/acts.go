@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func sourceActs(before []store.Source, after keptConfigs) (acts []store.Act) {
 		was, err := former.find(config.Name)
 		if err != nil {
 			act.Name, was = "source.add", &source.Config{Name: config.Name}
+		}
+		if err == nil && reflect.DeepEqual(*was, config) {
+			continue
 		}
 		if act.Detail = changedFields(*was, config); act.Detail != "" {
 			acts = append(acts, act)

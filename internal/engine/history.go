@@ -72,17 +72,14 @@ func (e *Engine) remember(ctx context.Context, req agent.Request, res *result.Re
 // History returns a user's own runs of one saved question or, if ref is empty, the series
 // that ran last of each question that they still have. A series has at most limit runs, unless that is 0.
 func (e *Engine) History(ctx context.Context, user, ref string, limit int) ([]Series, error) {
-	asker, usable := agent.Request{User: user}, map[string]bool{}
-	questions, err := e.SavedQuestions(ctx, asker)
-	if err == nil && ref != "" {
-		var q *saved.Question
-		if q, err = e.SavedQuestion(ctx, asker, ref); err == nil {
-			ref = q.Ref
-		}
-	}
+	questions, err := e.meant(ctx, user, ref)
 	if err != nil || len(questions) == 0 {
 		return nil, err
 	}
+	if ref != "" {
+		ref = questions[0].Ref
+	}
+	usable := map[string]bool{}
 	for _, q := range questions {
 		usable[q.Ref] = true
 	}
@@ -106,6 +103,15 @@ func (e *Engine) History(ctx context.Context, user, ref string, limit int) ([]Se
 		all = append(all, series)
 	}
 	return all, err
+}
+
+// meant returns the one saved question that a user means by ref or, if that is empty, all that they have.
+func (e *Engine) meant(ctx context.Context, user, ref string) ([]*saved.Question, error) {
+	if ref == "" {
+		return e.SavedQuestions(ctx, agent.Request{User: user})
+	}
+	q, err := e.SavedQuestion(ctx, agent.Request{User: user}, ref)
+	return []*saved.Question{q}, err
 }
 
 func readSeries(ctx context.Context, db *store.DB, row store.Series, limit int) (Series, error) {

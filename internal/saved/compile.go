@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/check/syntax"
@@ -14,7 +15,7 @@ import (
 	"parley.example/parley/internal/text/english"
 )
 
-var paramName = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
+var paramName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\pN_]*$`) })
 
 // Parse makes a question of a program, as far as its text goes. [Question.Tie] completes it.
 func Parse(question, program string) (*Question, error) {
@@ -97,7 +98,7 @@ func params(script *syntax.Script) ([]Param, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case !fits(paramName, slot.Name):
+		case !fits(paramName(), slot.Name):
 			return nil, unfit("%q cannot name a parameter: begin with a letter, and use letters, digits and underscores", text.Line(slot.Name, 80))
 		case !script.Computes(slot.Name):
 			return nil, unfit("the program never uses input.%s, or only quotes it in its answer, so another value would change nothing; use it or remove it", slot.Name)

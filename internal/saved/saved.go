@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -98,7 +99,9 @@ type Bound struct {
 	Unattended bool
 }
 
-var namePattern = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{Nd}][\p{Ll}\p{Lo}\p{M}\p{Nd}_.-]*$`)
+var namePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{Nd}][\p{Ll}\p{Lo}\p{M}\p{Nd}_.-]*$`)
+})
 
 // fits reports whether a name matches a pattern and is short enough. A bound in a
 // pattern of letters would take milliseconds to compile, at every start.
@@ -109,7 +112,7 @@ func fits(pattern *regexp.Regexp, name string) bool {
 // CheckName returns a name as it is kept, in lower case.
 func CheckName(name string) (string, error) {
 	kept := strings.ToLower(name)
-	if !fits(namePattern, kept) {
+	if !fits(namePattern(), kept) {
 		return "", fmt.Errorf("%q cannot name a saved question: use up to 64 letters, digits, dots, hyphens and underscores, as in open-issues", text.Line(name, 80))
 	}
 	return kept, nil

@@ -67,6 +67,11 @@ func (r Roster) People() ([]Person, error) {
 	return list(r.s, (*Person).fields, selectPeople+"ORDER BY created, id")
 }
 
+// PeopleWithScope returns those who have a scope, even if they were removed.
+func (r Roster) PeopleWithScope(scope string) ([]Person, error) {
+	return list(r.s, (*Person).fields, selectPeople+"WHERE scope = $1", scope)
+}
+
 // Person returns the person with an id, even if they were removed.
 func (r Roster) Person(id string) (Person, error) {
 	return first(r.s, (*Person).fields, selectPeople+"WHERE id = $1", id)

@@ -219,18 +219,21 @@ func keepingAnAdmin(roster store.Roster, by Caller, change func() error) error {
 	if err := change(); err != nil || !by.Admin() || by.ID == LocalID || by.ID == AdminID {
 		return err
 	}
-	people, err := roster.People()
+	admins, err := roster.PeopleWithScope(ScopeAdmin)
 	if err != nil {
 		return err
 	}
-	tokens, err := activeTokens(roster)
-	for _, person := range people {
-		holdsAdminToken := slices.ContainsFunc(tokens[person.ID], func(t store.Token) bool { return t.Scope == ScopeAdmin })
-		if person.Scope == ScopeAdmin && barred(person) == nil && (person.Issuer != "" || holdsAdminToken) {
+	for _, person := range admins {
+		tokens, err := roster.TokensOf(person.ID)
+		if err != nil {
+			return err
+		}
+		holdsAdminToken := slices.ContainsFunc(tokens, func(t store.Token) bool { return t.Scope == ScopeAdmin && !isLapsed(t) })
+		if barred(person) == nil && (person.Issuer != "" || holdsAdminToken) {
 			return nil
 		}
 	}
-	return cmp.Or[error](err, conflict("that would leave no admin who can sign in: make another first").WithCode("last_admin"))
+	return conflict("that would leave no admin who can sign in: make another first").WithCode("last_admin")
 }
 
 // personChanges says, for the audit log, how what a person may do has changed.

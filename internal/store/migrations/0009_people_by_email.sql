@@ -1,0 +1,2 @@
+-- +goose Up
+CREATE INDEX people_by_email ON people (lower(email)) WHERE email <> '';
