@@ -74,7 +74,7 @@ func (r *run) commit(ctx context.Context) error {
 
 // ask tries each planner in turn, and each program that the planner offers.
 func (r *run) ask(ctx context.Context, text string, o *offers) *result.Result {
-	q := &plan.Question{Text: text, History: r.req.History, Notes: r.req.Notes, Files: r.req.Files,
+	q := &plan.Question{Text: text, History: r.req.History, Notes: r.req.Notes, Files: r.req.Files, Tables: &r.attached,
 		Now: r.req.Now, Sources: r.catalogs(), OneCall: r.req.Verbatim,
 		Facts: r.Memory.Facts(ctx, r.req.User, r.catalogs()), Again: r.asksAgain(), Wrong: r.req.Wrong}
 	if r.req.Op != "" {

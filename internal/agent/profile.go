@@ -59,9 +59,19 @@ func (r *run) profile(ctx context.Context, ref catalog.Ref) *profile.Profile {
 
 // learn adds a read's response to its operation's profile.
 func (r *run) learn(ctx context.Context, ref catalog.Ref, request *backend.Request, limit int, response *backend.Response) {
-	if ref.Op.Effect == catalog.Read && (len(response.Data) > 0 || response.Stored != nil) && (response.Raw == nil || response.List) {
+	teaches := ref.Op.Effect == catalog.Read && (len(response.Data) > 0 || response.Stored != nil) && (response.Raw == nil || response.List)
+	if teaches && (response.List || r.samplesRecord(ref.Op)) {
 		r.Memory.Learn(ctx, r.scope(ref.Source.Name), ref.Op, profileOf(request, limit, response))
 	}
+}
+
+// samplesRecord reports whether to learn from one more record of op's. As of a long list's rows, a sample of them is enough.
+func (r *run) samplesRecord(op *catalog.Op) bool {
+	const first, thenOneIn = 400, 16
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recordsRead[op]++
+	return r.recordsRead[op] <= first || r.recordsRead[op]%thenOneIn == 0
 }
 
 // profileOf describes the response to a request, which was sent with a limit on its rows or with 0.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"parley.example/parley/internal/attachment"
 	"parley.example/parley/internal/backend/spool"
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/guard"
@@ -53,6 +54,8 @@ type run struct {
 	prompted, looked string
 	// rejected are the programs whose answers to the question were turned down.
 	rejected []string
+	// attached remembers the attachments' rows.
+	attached attachment.Tables
 	// doubtsShown are those that the planner has been shown.
 	doubtsShown map[string]bool
 
@@ -61,6 +64,8 @@ type run struct {
 	streamed strings.Builder
 	calls    int
 	wrote    bool
+	// recordsRead counts the single records that each operation has given.
+	recordsRead map[*catalog.Op]int
 }
 
 // Run carries out req. It reports each event to listen, which may be nil, one
@@ -91,7 +96,8 @@ func (a *Agent) Run(ctx context.Context, req Request, listen func(result.Event))
 }
 
 func (a *Agent) newRun(ctx context.Context, req Request) *run {
-	r := &run{Agent: a, Redactor: a.Redactor, req: req, reads: map[string]*entry{}, doubtsShown: map[string]bool{}, meter: llm.NewMeter(a.Settings.MaxTokens)}
+	r := &run{Agent: a, Redactor: a.Redactor, req: req, reads: map[string]*entry{}, doubtsShown: map[string]bool{},
+		recordsRead: map[*catalog.Op]int{}, meter: llm.NewMeter(a.Settings.MaxTokens)}
 	for name := range req.Credentials {
 		r.Redactor = r.Redactor.For(r.signedIn(ctx, name))
 	}

@@ -129,10 +129,12 @@ func (p *pass) send(ctx context.Context, e *entry, request *backend.Request) {
 		return
 	}
 	p.learn(ctx, e.ref, request, e.Limit, response)
+	if knownCap > 0 || response.Rows == 0 {
+		return
+	}
 	// The reply that first shows a cap may itself be cut by it. Only the back end
 	// can tell, so the read is made once more, with the cap known.
-	learntCap := p.profile(ctx, e.ref).Cap()
-	if showedCap := knownCap == 0 && learntCap > 0 && response.Rows == learntCap; showedCap && !response.MayBeShort() && e.ref.Op.Effect == catalog.Read {
+	if showedCap := response.Rows == p.profile(ctx, e.ref).Cap(); showedCap && !response.MayBeShort() && e.ref.Op.Effect == catalog.Read {
 		e.Response = nil
 		p.send(ctx, e, request)
 	}

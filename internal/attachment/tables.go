@@ -24,6 +24,25 @@ type Table struct {
 	Remarks []string
 }
 
+// Tables remembers the rows of one question's files, so that each is read once. A nil *Tables remembers nothing.
+type Tables struct {
+	byName map[string]*Table
+}
+
+// Of is [TableOf].
+func (t *Tables) Of(name string, value json.RawMessage) *Table {
+	if t == nil {
+		return TableOf(name, value)
+	}
+	if t.byName == nil {
+		t.byName = map[string]*Table{}
+	}
+	if _, read := t.byName[name]; !read {
+		t.byName[name] = TableOf(name, value)
+	}
+	return t.byName[name]
+}
+
 // TableOf returns the rows of a file, given its name and the value that [Read]
 // gave it. It returns nil unless the file is CSV, TSV or JSON Lines, by its name or its content.
 func TableOf(name string, value json.RawMessage) *Table {

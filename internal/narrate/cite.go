@@ -17,7 +17,7 @@ const maxMarks = 4
 type sources struct {
 	in   Input
 	data *value
-	// places lists where each scalar occurs in the responses. It is built on first use.
+	// places lists where each of the data's values occurs in the responses. It is built on first use.
 	places map[string][]place
 }
 
@@ -90,14 +90,25 @@ func (s *sources) trace(pointer string) result.Support {
 func (s *sources) find(text string) []place {
 	if s.places == nil {
 		s.places = map[string][]place{}
+		s.seek(s.data)
 		for _, c := range s.in.Citations {
 			parse(c.Response).scalars(func(v *value) bool {
-				s.places[v.text] = append(s.places[v.text], place{c.N, v})
+				if places, sought := s.places[v.text]; sought {
+					s.places[v.text] = append(places, place{c.N, v})
+				}
 				return true
 			})
 		}
 	}
 	return s.places[text]
+}
+
+// seek gives v, and all in it, an empty list of places.
+func (s *sources) seek(v *value) {
+	s.places[v.text] = nil
+	for _, member := range v.members {
+		s.seek(member)
+	}
 }
 
 // marks returns the marks for a claim. What was computed may rest on any call.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"parley.example/parley/internal/attachment"
 	"parley.example/parley/internal/profile"
 	"parley.example/parley/internal/text/english"
 )
@@ -25,7 +24,7 @@ func (m *Model) writeAttachments(out *strings.Builder, q *Question) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.Files)) {
 		fmt.Fprintf(out, "files[%q]: %s\n", name, shape(q.Files[name], profile.Hints{}, shapeBudget))
-		switch table := attachment.TableOf(name, q.Files[name]); {
+		switch table := q.Tables.Of(name, q.Files[name]); {
 		case table == nil:
 		case table.Err != nil:
 			fmt.Fprintf(out, "It is not in `tables`, as it cannot be read as one: %v\n", table.Err)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"parley.example/parley/internal/attachment"
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/result"
 	"parley.example/parley/internal/search/sections"
@@ -32,6 +33,8 @@ type Question struct {
 	Wrong string
 	// Files are attachments, which the program reads as files[name].
 	Files map[string]json.RawMessage
+	// Tables, if set, remembers their rows.
+	Tables *attachment.Tables
 	// Now is the start of the run, in the caller's time zone.
 	Now     time.Time
 	Sources []*catalog.Source

@@ -23,7 +23,12 @@ func Occurrences(s, word string) iter.Seq[Occurrence] {
 		if word == "" {
 			return
 		}
-		for start := range s {
+		first, _ := utf8.DecodeRuneInString(word)
+		first = unicode.ToLower(first)
+		for start, r := range s {
+			if unicode.ToLower(r) != first {
+				continue
+			}
 			length, found := prefixInAnyCase(s[start:], word)
 			if !found {
 				continue

@@ -72,8 +72,15 @@ func typeOf(cell string) catalog.Type {
 
 // isNumber takes an exponent only as spreadsheets write one, since a code such as 12e45 has one by chance.
 func isNumber(cell string) bool {
+	if cell != "" && onlyDigits(cell) {
+		return cell[0] != '0' || cell == "0"
+	}
 	digits := strings.Replace(strings.Replace(cell, "E+", "", 1), "E-", "", 1)
 	return strings.Trim(digits, "-.0123456789") == "" && json.Valid([]byte(cell))
+}
+
+func onlyDigits(cell string) bool {
+	return !strings.ContainsFunc(cell, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // Typed writes text as JSON of type t if it is of that type, else as a string.

@@ -79,6 +79,10 @@ var spellings = sync.OnceValue(func() []spelling {
 // respell makes a column's cells plain, if they can be read in only one way.
 // Beside commas, "1.234" has a decimal point. Beside semicolons it may not, and stays text.
 func (t *Table) respell(column int) {
+	// Whole numbers with no separator are plain in every spelling.
+	if !slices.ContainsFunc(t.Rows, func(row []string) bool { return !onlyDigits(row[column]) }) {
+		return
+	}
 	var readings [][]string
 	for _, s := range spellings() {
 		if reading := t.readAs(column, s); reading != nil && !slices.ContainsFunc(readings, func(r []string) bool { return slices.Equal(r, reading) }) {
