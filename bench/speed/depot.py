@@ -2,7 +2,9 @@
 import functools
 import itertools
 import json
+import queue
 import random
+import sys
 import threading
 import time
 from collections import Counter
@@ -21,6 +23,11 @@ for (const row of rows) grams[row.city] = (grams[row.city] ?? 0) + row.grams;
 const [city, most] = Object.entries(grams).sort((a, b) => b[1] - a[1])[0];
 return {answer: `${city} gets the most: ${most} grams.`, data: grams};"""
 EVERYTHING = 'return {data: await api.depot("GET /parcels")};'
+
+
+def fenced(program: str) -> str:
+    """A program as a model gives it."""
+    return f"```js\n{program}\n```"
 
 
 @functools.cache
@@ -89,9 +96,23 @@ class Depot(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         # What the model says to every prompt.
-        self.reply = f"```js\n{GROUP}\n```"
+        self.reply = fenced(GROUP)
+        # What it says before that, one to a prompt.
+        self.first_replies: list[str] = []
+        # What /openapi.json gives.
+        self.published = ""
         self.prompts = 0
+        self.deleted: list[int] = []
+        self.alerts: queue.Queue[str] = queue.Queue()
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A caller may hang up on a reply that it no longer needs."""
+        if not isinstance(sys.exc_info()[1], ConnectionError):
+            super().handle_error(request, client_address)
+
+    def say(self, *replies: str) -> None:
+        self.first_replies = list(replies)
 
     def api(self, rows: int, delay_ms: int = 0, total: bool = True) -> str:
         """The base URL of a service that has so many parcels."""
@@ -106,28 +127,42 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         url = urlsplit(self.path)
+        if url.path == "/openapi.json":
+            return self.give(self.server.published, {})
+        if not url.path[1:2].isdigit():
+            return self.give("{}", {}, 404)
         rows, delay_ms, total = map(int, url.path.split("/")[1:4])
+        time.sleep(delay_ms / 1000)
+        if (last := url.path.split("/")[-1]).isdigit():
+            return self.give(parcel(int(last) - 1), {})
         query = {name: int(values[0]) for name, values in parse_qs(url.query).items()}
         size = min(query.get("per_page", 30), PAGE)
         start = (query.get("page", 1) - 1) * size
-        time.sleep(delay_ms / 1000)
         page = "[" + ",".join(map(parcel, range(start, min(start + size, rows)))) + "]"
         self.give(page, {"X-Total-Count": str(rows)} if total else {})
 
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/alerts":
+            self.server.alerts.put(body["text"])
         if not self.path.endswith("/chat/completions"):
             return self.give(parcel(0), {})
         self.server.prompts += 1
-        message = {"role": "assistant", "content": self.server.reply}
-        reply = json.dumps({"id": "1", "choices": [{"index": 0, "finish_reason": "stop", "delta" if body.get("stream") else "message": message}]})
+        message = {"role": "assistant", "content": self.server.first_replies.pop(0) if self.server.first_replies else self.server.reply}
+        choice = {"index": 0, "finish_reason": "stop", "delta" if body.get("stream") else "message": message}
+        reply = json.dumps({"id": "1", "choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}})
         if body.get("stream"):
             return self.give(f"data: {reply}\n\ndata: [DONE]\n\n", {"Content-Type": "text/event-stream"})
         self.give(reply, {})
 
-    def give(self, text: str, headers: dict[str, str]) -> None:
+    def do_DELETE(self) -> None:
+        """Note the parcel, which stays, so that the same batch can be timed again."""
+        self.server.deleted.append(number := int(self.path.split("/")[-1]))
+        self.give(parcel(number - 1), {})
+
+    def give(self, text: str, headers: dict[str, str], status: int = 200) -> None:
         body = text.encode()
-        self.send_response(200)
+        self.send_response(status)
         for name, value in ({"Content-Type": "application/json", "Content-Length": str(len(body))} | headers).items():
             self.send_header(name, value)
         self.end_headers()

@@ -12,13 +12,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bench.speed import depot, measure
+from bench.speed.processes import Site
 from bench.speed.rig import Rig, arguments, rigged
-from bench.speed.ways import WAYS, Site
+from bench.speed.ways import WAYS
 
 # Operations, rows, and how many times as often as usual each feature is used.
 SIZES = {"small": (40, 80, 15), "large": (12_000, 100_000, 1)}
 QUESTION = "which city gets the most weight of parcels?"
-GROUP = f"```js\n{depot.GROUP}\n```"
+GROUP = depot.fenced(depot.GROUP)
 DRAFT = """```python
 import requests
 

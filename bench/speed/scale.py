@@ -27,7 +27,7 @@ def program(rig: Rig, code: str, url: str, expect: str) -> Timed:
 
 
 def calls(rig: Rig, count: int) -> Timed:
-    code = f'let n = 0;\nfor (let id = 1; id <= {count}; id++) n += (await api.depot("GET /parcels/{{id}}", {{id}})).length;\nreturn {{data: n}};'
+    code = f'let n = 0;\nfor (let id = 1; id <= {count}; id++) n = (await api.depot("GET /parcels/{{id}}", {{id}})).id;\nreturn {{data: n}};'
     return program(rig, code, rig.depot.api(1), f'"data":{count}')
 
 

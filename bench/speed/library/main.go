@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"parley.example/parley"
 )
@@ -17,9 +18,16 @@ import (
 type job struct {
 	Find string
 	Goal string
-	Do   *parley.Request
 	Text string
 	Data json.RawMessage
+	Add  *parley.Source
+	Save *parley.Saving
+	// List is saved, recipes or facts.
+	List string
+
+	// Do has its writes approved. With a Format, it gives its rows in that.
+	Do     *parley.Request
+	Format string
 }
 
 func main() {
@@ -57,9 +65,32 @@ func (j job) do(ctx context.Context, agent *parley.Agent) (any, error) {
 	case j.Goal != "":
 		return agent.Draft(ctx, parley.DraftRequest{Goal: j.Goal})
 	case j.Do != nil:
-		return agent.Do(ctx, *j.Do), nil
+		return j.run(ctx, agent)
+	case j.Add != nil:
+		return agent.AddSource(ctx, *j.Add)
+	case j.Save != nil:
+		return agent.Save(ctx, *j.Save)
+	case j.List == "saved":
+		return agent.SavedQuestions(ctx, "")
+	case j.List == "recipes":
+		return agent.Recipes(ctx, "")
+	case j.List == "facts":
+		return agent.Facts(ctx)
 	case j.Text != "":
 		return parley.Check(j.Data, j.Text), nil
 	}
 	return agent.Ops(ctx)
+}
+
+func (j job) run(ctx context.Context, agent *parley.Agent) (any, error) {
+	j.Do.Approve = func(context.Context, []parley.Action) (parley.Decision, error) {
+		return parley.Decision{Verdict: parley.Approve}, nil
+	}
+	result := agent.Do(ctx, *j.Do)
+	if j.Format == "" {
+		return result, nil
+	}
+	var rows strings.Builder
+	err := result.WriteRows(&rows, j.Format)
+	return rows.String(), err
 }
