@@ -134,6 +134,8 @@ type Request struct {
 	// any with the same Seq. It is called before and after each write and at a
 	// suspension, never by two goroutines at once. If it fails, no further write is sent.
 	Keep func(ctx context.Context, record Record) error
+	// AuditOnly says that Keep wants only the writes, since the run will not be resumed. It gets no reads.
+	AuditOnly bool
 	// Steer delivers corrections to the question. Each one starts the planning
 	// again, unless a write has been sent.
 	Steer <-chan string

@@ -2,11 +2,13 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
 	"parley.example/parley/internal/backend/spool"
 	"parley.example/parley/internal/guard"
+	"parley.example/parley/internal/remedy"
 	"parley.example/parley/internal/result"
 )
 
@@ -36,6 +38,24 @@ func (r *run) diskFor(j *journal) *spool.Disk {
 		return nil
 	}
 	return r.disk
+}
+
+// checkKeepable fails if a journal's lists on disk are too long to keep.
+// Each passes through memory several times as it is kept, and stays there once the run resumes.
+func (r *run) checkKeepable(j *journal) error {
+	if r.req.AuditOnly {
+		return nil
+	}
+	size, limit := int64(0), r.Settings.Sandbox.Memory/2
+	for e := range j.made() {
+		if (e.kept || e.settled()) && e.Response != nil && e.Response.Stored != nil {
+			size += int64(e.Response.Stored.Size())
+		}
+	}
+	if size > limit {
+		return fmt.Errorf("a run that writes or waits for approval may keep %d MB of long lists, and this one has more; narrow the question or "+remedy.MoreMemory, limit>>20)
+	}
+	return nil
 }
 
 // closeDisk hands the caller the evidence that is on disk, and removes it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -86,5 +87,37 @@ func TestAListOnDiskIsReplayedAfterARestart(t *testing.T) {
 		if strings.Contains(string(record.Data), longListSecret) {
 			t.Errorf("record %d holds the credential", record.Seq)
 		}
+	}
+}
+
+func TestAListTooLongForTheJournalStopsOnlyARunThatMayResume(t *testing.T) {
+	for _, tt := range []struct {
+		name      string
+		auditOnly bool
+		says      string
+		writes    int
+	}{
+		{"it may resume", false, "may keep 4 MB of long lists", 0},
+		{"only its writes are kept", true, "Done.", 1},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			r := newRig(t, mayWrite)
+			r.agent.Settings.MaxRows, r.agent.Settings.Sandbox.Memory = 10_000, 8<<20
+			r.api.routes.HandleFunc(listed, func(w http.ResponseWriter, req *http.Request) {
+				page, _ := strconv.Atoi(req.URL.Query().Get("page"))
+				if page < 59 {
+					w.Header().Set("Link", fmt.Sprintf(`<?page=%d>; rel="next"`, page+1))
+				}
+				replyWith(http.StatusOK, fmt.Sprintf(`[{"id":%d,"item":%q}]`, page, strings.Repeat("tea ", 20_000)))(w, req)
+			})
+			r.agent.Settings.MaxRequests = 100
+			res := r.run(Request{Program: list + delete2 + done, AuditOnly: tt.auditOnly})
+			if !strings.Contains(res.Answer, tt.says) || strings.Count(strings.Join(r.api.take(), " "), deleted2) != tt.writes {
+				t.Errorf("got %s, %q", res.Outcome, res.Answer)
+			}
+			if slices.ContainsFunc(r.journal(), func(record Record) bool { return len(record.Data) > 1<<20 }) {
+				t.Error("the list was kept")
+			}
+		})
 	}
 }

@@ -248,6 +248,9 @@ func (r *run) checkpoint(ctx context.Context, j *journal) error {
 	}
 	j.keepMu.Lock()
 	defer j.keepMu.Unlock()
+	if err := r.checkKeepable(j); err != nil {
+		return err
+	}
 	if !j.headKept {
 		j.Usage, j.Custody, j.ModelSaw = r.usage(), r.custodyNow(ctx), r.sight.sources
 		j.Looks = r.looks
@@ -258,7 +261,11 @@ func (r *run) checkpoint(ctx context.Context, j *journal) error {
 	}
 	var due []*entry
 	for e := range j.made() {
-		if !e.kept && e.settled() {
+		switch {
+		case e.kept || !e.settled():
+		case r.req.AuditOnly && e.State == "":
+			e.kept = true
+		default:
 			due = append(due, e)
 		}
 	}

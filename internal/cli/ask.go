@@ -132,7 +132,7 @@ func (a *App) answer(ctx context.Context, eng streamer, req agent.Request, quiet
 		}
 	}
 	if alone, ok := eng.(*engine.Engine); ok {
-		req.Keep = service.Audited(alone)
+		req.Keep, req.AuditOnly = service.Audited(alone), true
 	}
 	var res *result.Result
 	for event := range eng.Stream(ctx, req) {

@@ -42,6 +42,8 @@ var internalOnly = []string{
 	"parley.Request.Given",
 	// The engine's own.
 	"parley.Request.Bound", "parley.SavedQuestion.Uses", "parley.SavedQuestion.Shapes", "parley.SavedQuestion.Proposed",
+	// The command line and a server set it for runs that are not resumed.
+	"parley.Request.AuditOnly",
 	// A server stores such records together.
 	"parley.Record.More",
 	// A server's watches set it.

@@ -51,6 +51,7 @@ func (s *Service) launch(l *live, row store.Run, req agent.Request) {
 // measures the run, passes its events on, and returns its Result.
 func (s *Service) drive(l *live, req agent.Request) (res *result.Result) {
 	req.Keep = func(ctx context.Context, record agent.Record) error { return s.keep(ctx, l, record) }
+	req.AuditOnly = l.transient
 	defer s.oversee(l)()
 	measure := s.options.Telemetry.Run(l.ctx, l.row.ID)
 	for event := range l.engine.Stream(agent.WithEvidence(l.ctx, l.pack), req) {
