@@ -91,7 +91,7 @@ func TestAHundredThousandRows(t *testing.T) {
 // TestModules calls the page's functions in the browser, where they run.
 func TestModules(t *testing.T) {
 	b := visit(t, newHarness(t).serve())
-	b.eval(`Promise.all(["core/json", "core/view", "data/rows", "data/series", "data/marks", "data/data", "chat/request", "chat/answer", "chat/report", "saved/difference", "saved/schedule", "saved/standing"]
+	b.eval(`Promise.all(["core/json", "core/view", "data/rows", "data/series", "data/marks", "data/data", "chat/request", "chat/answer", "chat/report", "saved/difference", "saved/schedule", "saved/standing", "ui/long"]
 		.map(async name => Object.assign(window, await person.module(name + ".js"))))`)
 	b.eval(`window.draw = (component, props, box = document.createElement("div")) => (render(h(component, props), box), box)`)
 	b.eval(`window.order = (name, ...values) => sorted(values, {name, key: null}, 1).map(i => values[i])`)
@@ -170,6 +170,16 @@ func TestModules(t *testing.T) {
 		{"statistics share no scale", `groupsOf({count: 3, sum: 30, average: 10})`, "null"},
 		{"counts of one kind do", `groupsOf({openCount: 3, shutCount: 30}).length`, "2"},
 		{"a fourth list gets a table", `draw(AnswerData, {value: {a: [{x: "1"}], b: [{x: "2"}], c: [{x: "3"}], d: [{x: "4"}]}}).querySelectorAll("table").length`, "4"},
+		{"a write that failed is not hidden in a long list", `(tags => [tags.length, tags[0].textContent, tags[1].textContent])(
+			draw(Writes, {writes: [...Array(300).fill({state: "sent", status: 200}), {state: "sent", status: 500}, {state: "unknown"}]}).querySelectorAll(".tag"))`,
+			"100,Sent · 500,Result unknown"},
+		{"a search finds what is not yet drawn", `(async box => {
+			Object.assign(box.querySelector("input"), {value: "ITEM 299"}).dispatchEvent(new Event("input"));
+			return person.until("one item", () => !box.querySelector("button") && box.textContent);
+		})(draw(() => {
+			const [found, search] = useSearch(Array.from({length: 300}, (_, n) => "item " + n), "Find", item => item);
+			return [search, useFirst(found, "items")];
+		}))`, "item 299"},
 		{"a finished answer lists its looks", `(async box => {
 			box.querySelector("details").dispatchEvent(new Event("toggle"));
 			return (await person.until("the looks", () => box.querySelector("[aria-label=Looks]"))).textContent;
