@@ -2,9 +2,9 @@
 
     python -m bench.speed.growth PARLEY LIBRARY
 
-A time is the median, in milliseconds as the caller waits, after one use that is not timed. The CLI's include starting
-the process, and the page's end when the browser has drawn the result. Every reply is checked. --only picks
-groups by their heading.
+Times are milliseconds as the caller waits. After one use that is not timed, a feature is used five times or for a
+quarter of a second, and the median is given. The CLI's times include starting the process, and the page's end when the
+browser has drawn the result. Every reply is checked. --only picks groups by their heading.
 
 The exit status is 1 if a time grows clearly faster than its job: 15-fold if the job grows tenfold, or 3-fold if it stays
 the same. A growth of under 10 ms is never a miss.
@@ -23,7 +23,7 @@ from bench.speed.scene import Case, Scene, Use
 from bench.speed.uses import asking, keeping, lists, sources, team, writing
 
 CASES = [*sources.CASES, *asking.CASES, *lists.CASES, *writing.CASES, *keeping.CASES, *team.CASES]
-NOISE_MS = 10
+NOISE_MS, ENOUGH_MS = 10, 250
 
 
 def milliseconds(use: Use, way: str, clock: Callable[[], float]) -> float:
@@ -40,7 +40,10 @@ def times(case: Case, scene: Scene, size: int, clock: Callable[[], float], repea
     with scene.stack:
         for use in case.uses(scene, size):
             for way in use.ways:
-                _, *timed = (milliseconds(use, way, clock) for _ in range(1 + repeat))
+                milliseconds(use, way, clock)
+                timed: list[float] = []
+                while len(timed) < repeat and sum(timed) < ENOUGH_MS:
+                    timed.append(milliseconds(use, way, clock))
                 yield use, way, statistics.median(timed)
 
 
@@ -54,6 +57,7 @@ def verdict(targets: measure.Targets, usual: float, tenfold: float, most: int) -
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("library", type=measure.program, help="bench/speed/library, built")
+    parser.set_defaults(repeat=5)
     options = parser.parse_args()
     clock = cpu.clock() if options.cpu else time.perf_counter
     with rigged(options) as rig, contextlib.ExitStack() as lasting:
