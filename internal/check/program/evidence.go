@@ -125,8 +125,10 @@ func (c *column) add(from evidence, value gjson.Result) {
 func (j *judge) addLateValues() {
 	for _, late := range j.Trace.Late {
 		value := gjson.ParseBytes(late.Value)
+		// Its JSON counts, since "7" among numbers is what sets a column apart.
+		isSame := func(sampled gjson.Result) bool { return sampled.Raw == value.Raw }
 		for _, c := range j.columns {
-			if c.key() == late.Field && !c.exact[value.String()] && (j.isOnlyColumn(c) || c.has(value)) {
+			if c.key() == late.Field && !slices.ContainsFunc(c.sample, isSame) && (j.isOnlyColumn(c) || c.has(value)) {
 				c.exact[value.String()], c.folded[fold(value.String())] = true, true
 				c.sample = append(c.sample, value)
 			}
