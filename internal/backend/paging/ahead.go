@@ -86,7 +86,9 @@ func (w *walk) get(ctx context.Context, req *backend.Request, id string) (*page,
 	if w.ahead.ballast == nil {
 		w.ahead.ballast = sharedBallast()
 	}
-	_ = w.flush() // If it fails, it is tried again with the next page, and reported.
+	if w.worthWriting(w.unwritten) {
+		_ = w.flush() // If it fails, it is tried again with the next page, and reported.
+	}
 	p, err := wait()
 	if err == nil && counter == nil {
 		w.startAfter(ctx, p, id)

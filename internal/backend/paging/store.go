@@ -21,7 +21,7 @@ func (w *walk) store() error {
 	disk, like := w.opts.Disk, w.like()
 	begins := disk != nil && like != nil && like.frame != "" && !w.rows.OnDisk() && w.bytes >= disk.From
 	// The latest page is left for when the next is under way.
-	if behind := w.rows.OnDisk() && len(w.pages) > w.flushed+1; begins || behind {
+	if behind := w.rows.OnDisk() && w.worthWriting(w.unwritten-len(w.last().body)); begins || behind {
 		err = w.flush()
 	}
 	switch {
@@ -35,6 +35,9 @@ func (w *walk) store() error {
 	return overLimit("The list is larger than the limit of %d MB; narrow the question.", maxBytes>>20)
 }
 
+// worthWriting reports whether pages of that size make up a write: by default from 128 KB, since many small ones cost twice as much.
+func (w *walk) worthWriting(bytes int) bool { return bytes > w.opts.Disk.From/32 }
+
 func overLimit(format string, args ...any) error {
 	return &backend.Error{Kind: backend.OverLimit, Message: fmt.Sprintf(format, args...)}
 }
@@ -44,7 +47,7 @@ func (w *walk) flush() error {
 	if err := w.rows.Flush(w.opts.Disk); err != nil {
 		return err
 	}
-	w.flushed = len(w.pages)
+	w.unwritten = 0
 	like := w.like()
 	w.opts.Feed.Offer(&w.rows.Rows, like.array.path)
 	for w.shelf = max(w.shelf, pagesAtHand); w.shelf < len(w.pages)-pagesAtHand; w.shelf++ {

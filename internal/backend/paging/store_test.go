@@ -9,6 +9,7 @@ import (
 
 	"parley.example/parley/internal/backend"
 	"parley.example/parley/internal/backend/spool"
+	"parley.example/parley/internal/text"
 )
 
 // long serves 1,200 crates by number, 100 a page, as change makes each page.
@@ -106,5 +107,16 @@ func TestAListThatCannotFitIsGivenUpEarly(t *testing.T) {
 	got, err := Read(t.Context(), request(operation("page"), ""), backend.Options{Budget: budget}, upstream.fetch)
 	if err != nil || !strings.Contains(strings.Join(got.Gaps, " "), "The list has 60000 rows") || len(upstream.seen) > 130 {
 		t.Errorf("got %d rows, gaps %q, %v, in %d requests", got.Rows, got.Gaps, err, len(upstream.seen))
+	}
+}
+
+func TestShortPagesAreWrittenSeveralAtATime(t *testing.T) {
+	const total = 2005
+	disk := eagerDisk(t)
+	disk.From = 25_000
+	upstream := &server{answer: func(c call) any { return crates((c.number("page", 1)-1)*10, c.number("page", 1)*10, total) }}
+	got, err := Read(t.Context(), request(operation("page"), ""), backend.Options{Disk: disk}, upstream.fetch)
+	if err != nil || got.Stored == nil || got.Gaps != nil || string(got.JSON()) != string(text.JSON(crates(0, total, total))) {
+		t.Errorf("got %+v, %v; want all %d rows, stored", got, err, total)
 	}
 }

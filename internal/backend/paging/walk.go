@@ -37,8 +37,8 @@ type walk struct {
 	pages []*page
 	rows  *rowSet
 	// bytes is the size of the pages in memory, shelf the first page that
-	// may yet leave it, and flushed the number whose rows are on disk.
-	bytes, shelf, flushed int
+	// may yet leave it, and unwritten the size of those whose rows are not on disk.
+	bytes, shelf, unwritten int
 	// total is the server's count of rows, or -1.
 	total int
 	// empties counts the latest pages that brought nothing new.
@@ -86,7 +86,7 @@ func (r *reader) walkFrom(ctx context.Context, first *page) (*walk, error) {
 // take adds a page, and reports whether more are wanted.
 func (w *walk) take(p *page) bool {
 	before := w.rows.Len()
-	w.pages, w.bytes = append(w.pages, p), w.bytes+len(p.body)
+	w.pages, w.bytes, w.unwritten = append(w.pages, p), w.bytes+len(p.body), w.unwritten+len(p.body)
 	w.asked[identity(p.req)] = true
 	if w.empties++; w.rows.add(p.rows) > 0 {
 		w.empties = 0
