@@ -83,7 +83,7 @@ func (w *walk) get(ctx context.Context, req *backend.Request, id string) (*page,
 	if !w.rows.OnDisk() {
 		return wait()
 	}
-	if w.ahead.ballast == nil {
+	if w.ahead.ballast == nil && len(w.pages[0].body) < heavyPage {
 		w.ahead.ballast = sharedBallast()
 	}
 	if w.worthWriting(w.unwritten) {

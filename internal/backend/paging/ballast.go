@@ -9,6 +9,9 @@ import (
 // on disk leaves the heap so small that this would be every few pages. Unlike GOGC, it costs a large heap nothing more.
 type ballast [24 << 20]byte
 
+// heavyPage is the size from which the pages at hand are ballast enough.
+const heavyPage = 1 << 20
+
 var held struct {
 	sync.Mutex
 	ballast weak.Pointer[ballast]
