@@ -31,6 +31,9 @@ type opened struct {
 	snapshots atomic.Int32
 	// loaded is set on a stand-in for a source that is still loading, and closed once next is there.
 	loaded chan struct{}
+	// reads is what [opened.likelyReads] found.
+	reads     []string
+	readsOnce sync.Once
 
 	mu sync.Mutex
 	// due is when to open it again; zero for never.

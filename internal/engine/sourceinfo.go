@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"parley.example/parley/internal/guard"
 	"parley.example/parley/internal/settings"
@@ -92,18 +93,28 @@ func (s *opened) info(env settings.Env) SourceInfo {
 	info.CanConnect = s.Connector() != nil
 	info.Unbound = cat.Server != "" && s.Moved()
 	info.Operations, info.Warnings = len(cat.Ops), cat.Warnings
+	info.LikelyReads = s.likelyReads()
 	for _, op := range cat.Ops {
 		if op.Finding != nil && !op.Finding.Approved {
 			info.Unreviewed++
-		}
-		if op.LooksLikeRead() {
-			info.LikelyReads = append(info.LikelyReads, op.Name)
 		}
 	}
 	for _, scheme := range cat.Schemes {
 		info.SignIn = append(info.SignIn, SignIn{scheme.Name, string(scheme.Type), string(scheme.In), scheme.Param, scheme.Description})
 	}
 	return info
+}
+
+// likelyReads names the writes that look like reads. Finding them costs ten times what a search does, so it is done once.
+func (s *opened) likelyReads() []string {
+	s.readsOnce.Do(func() {
+		for _, op := range s.Catalog.Ops {
+			if op.LooksLikeRead() {
+				s.reads = append(s.reads, op.Name)
+			}
+		}
+	})
+	return slices.Clone(s.reads)
 }
 
 // Sources describes the Engine's sources, those that would not load included.

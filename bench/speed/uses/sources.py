@@ -22,6 +22,10 @@ def adding(scene: Scene, operations: int) -> Iterator[Use]:
         "library": lambda: scene.library(add={"name": "depot", "location": url}),
         "HTTP": lambda: scene.http.post("sources", name="depot", url=url, allowPrivate=True),
     }, f":{operations}", publish)
+    yield Use("search it", {
+        "library": lambda: scene.library(find="remove a parcel"), "HTTP": lambda: scene.http.get("ops?q=remove+a+parcel"),
+        "MCP": lambda: scene.mcp.call("find", {"question": "remove a parcel"}),
+    }, "DELETE /parcels/{id}", most=SAME)
     yield scene.screen("list the operations", "operations", "main", "/parcels", most=SAME)
 
 
