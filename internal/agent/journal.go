@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"parley.example/parley/internal/backend"
+	"parley.example/parley/internal/backend/spool"
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/check/program"
 	"parley.example/parley/internal/guard"
@@ -135,6 +136,8 @@ type entry struct {
 	ref  catalog.Ref
 	done chan struct{} // closed once Response or Err is set
 	kept bool
+	// feed is set for a read that is sent, and has its rows if they go to disk.
+	feed *spool.Feed
 	// total is the number of rows that a list said it has.
 	total int
 	// abandoned marks a read that was still in flight when its pass ended.

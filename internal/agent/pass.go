@@ -108,6 +108,9 @@ func (p *pass) drive(ctx context.Context) (sandbox.Step, error) {
 		}
 		p.readAhead(ctx, reading)
 		began := time.Now()
+		if err := p.giveEarly(ctx, program); err != nil {
+			return step, err
+		}
 		var reply sandbox.Reply
 		if reply, err = p.nextReply(ctx); err != nil {
 			return step, err

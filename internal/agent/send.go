@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"parley.example/parley/internal/backend"
+	"parley.example/parley/internal/backend/spool"
 	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/result"
 )
@@ -25,6 +26,9 @@ func (p *pass) sendRead(ctx context.Context, e *entry, request *backend.Request)
 
 // launchRead fills in e in the background: from same, if that is set, and otherwise by sending request.
 func (p *pass) launchRead(ctx context.Context, e *entry, request *backend.Request, same *entry) {
+	if same == nil && !e.Count {
+		e.feed = spool.NewFeed()
+	}
 	p.inFlight.Go(func() {
 		defer close(e.done)
 		if same != nil {
@@ -100,7 +104,7 @@ func (p *pass) send(ctx context.Context, e *entry, request *backend.Request) {
 	knownCap := p.profile(ctx, e.ref).Cap()
 	response, err := p.transmit(ctx, e.ref, request, backend.Options{
 		Limit: e.Limit, Count: e.Count, Verbatim: p.journal.Verbatim, Budget: p.journal.budget,
-		Cap: knownCap, Disk: p.diskFor(p.journal),
+		Cap: knownCap, Disk: p.diskFor(p.journal), Feed: e.feed,
 		Progress: func(pages, rows, total int) {
 			e.total = total
 			tell(result.Progress{Pages: pages, Rows: rows, Total: total})

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"parley.example/parley/internal/backend"
 	"parley.example/parley/internal/guard"
@@ -29,9 +31,26 @@ func (e *entry) settlement(id int) sandbox.Reply {
 	}
 	if list := e.Response.Stored; list != nil {
 		reply.Data = slices.Concat(list.Before, []byte("[]"), list.After)
-		reply.Rows = &sandbox.Rows{At: len(list.Before), Batches: list.Batches}
+		reply.Rows = &sandbox.Rows{At: len(list.Before), Batches: list.Batches, KeepEarly: e.feed.Stands(list)}
 	}
 	return reply
+}
+
+// giveEarly hands the program the rows of the long list that it waits for, as their pages arrive.
+func (p *pass) giveEarly(ctx context.Context, program stepper) error {
+	session, inSandbox := program.(*sandbox.Session)
+	if !inSandbox || len(p.waiting) == 0 || p.waiting[0].entry == nil || p.waiting[0].entry.feed == nil {
+		return nil
+	}
+	call := p.waiting[0]
+	for batch := range call.entry.feed.Follow(call.entry.done) {
+		began := time.Now()
+		took, err := session.GiveEarly(ctx, sandbox.Early{ID: call.id, RowsAt: batch.Path, JSON: batch.JSON, Count: batch.Count})
+		if p.timing.ran += time.Since(began); !took {
+			return err
+		}
+	}
+	return nil
 }
 
 // teach has a masker learn the private values in a call's response.
