@@ -40,7 +40,7 @@ func (s *Session) GiveEarly(ctx context.Context, rows Early) (bool, error) {
 	if s.child == nil || !s.waiting[rows.ID] || !s.takeSpareSeat() {
 		return false, nil
 	}
-	s.early += rows.Count
+	s.early, s.worn = s.early+rows.Count, true
 	_, err := s.advance(ctx, interpreter.Request{Early: &interpreter.Early{ID: rows.ID, RowsAt: rows.RowsAt}}, rows.JSON)
 	return err == nil, err
 }
@@ -50,7 +50,7 @@ func (s *Session) takeSpareSeat() bool {
 	if seats := s.pool.largeSeats; s.rows == nil && len(seats) < cap(seats)-1 {
 		select {
 		case seats <- struct{}{}:
-			s.rows = map[int]*Rows{}
+			s.expectRows()
 		default:
 		}
 	}
@@ -59,6 +59,9 @@ func (s *Session) takeSpareSeat() bool {
 
 // exchange sends the child a request, and any rows that it then asks for, and returns its report.
 func (s *Session) exchange(request interpreter.Request, body []byte) (head, value []byte, err error) {
+	if request.Early != nil {
+		return nil, nil, interpreter.Write(s.child.in, request, body)
+	}
 	// The report is the step and a little more.
 	limit := 2 * s.maxOutput()
 	head, value, err = s.child.exchange(request, body, limit)
@@ -98,8 +101,14 @@ func (s *Session) keepRows(ctx context.Context, reply Reply) error {
 		case <-s.pool.done:
 			return ErrClosed
 		}
-		s.rows = map[int]*Rows{}
+		s.expectRows()
 	}
 	s.rows[reply.ID] = reply.Rows
 	return nil
+}
+
+// expectRows follows the taking of a large seat.
+func (s *Session) expectRows() {
+	s.rows = map[int]*Rows{}
+	widen(s.child.in)
 }

@@ -144,7 +144,11 @@ func (s *Session) advance(ctx context.Context, request interpreter.Request, body
 	killed := !spare()
 	s.child.unfinished = len(value) == 0
 	s.spent += time.Since(began)
-	if !killed && err == nil {
+	switch {
+	case killed || err != nil:
+	case request.Early != nil:
+		return Step{}, nil
+	default:
 		return s.read(report, value)
 	}
 	s.worn = true

@@ -115,14 +115,15 @@ func (w *watcher) pair(probe Probe, x, y *js.IExpr, more string) {
 }
 
 // onOddResult shows the operands of arithmetic if one is text. That is only asked when
-// the result, $$b, is odd: before and after make a test of it, which is cheaper.
-func (w *watcher) onOddResult(probe Probe, e *js.BinaryExpr, before, after string) {
+// the result, $$b, is odd: test is put after it, and costs less. A sum has a length only
+// if it is text, and a product is unlike itself only if it is NaN.
+func (w *watcher) onOddResult(probe Probe, e *js.BinaryExpr, test string) {
 	observer, first := w.add(probe)
 	hasText := fmt.Sprintf(`(typeof %s === "string" || typeof $$c === "string")`, first)
 	w.hold(&e.X, first)
 	w.hold(&e.Y, "$$c")
-	w.wrap(&e.X, "("+before+"$$b = ", "")
-	w.wrap(&e.Y, "", after+" ? ("+observed("$$b", hasText, observer, first, "$$c")+") : $$b)")
+	w.wrap(&e.X, "(($$b = ", "")
+	w.wrap(&e.Y, "", ")"+test+" ? ("+observed("$$b", hasText, observer, first, "$$c")+") : $$b)")
 }
 
 func isVariable(expr js.IExpr) bool {

@@ -94,11 +94,11 @@ func (w *watcher) binary(e *js.BinaryExpr) {
 	case e.Op == js.SubToken:
 		w.pair(Probe{Kind: "subtract"}, &e.X, &e.Y, "")
 	case isArithmetic(e.Op) && e.Op != js.ExpToken:
-		w.onOddResult(Probe{Kind: "number"}, e, "(", ") !== $$b")
+		w.onOddResult(Probe{Kind: "number"}, e, " !== $$b")
 	case e.Op == js.SubEqToken || e.Op == js.MulEqToken || e.Op == js.DivEqToken:
 		w.single(Probe{Kind: "number"}, &e.Y)
 	case e.Op == js.AddToken && !w.isProse(e.X) && !w.isProse(e.Y):
-		w.onOddResult(Probe{Kind: "add"}, e, "typeof (", `) === "string"`)
+		w.onOddResult(Probe{Kind: "add"}, e, ".length")
 	case e.Op == js.AddEqToken && !w.isProse(e.Y):
 		w.accumulation(e)
 	case e.Op == js.InToken && !strings.HasPrefix(nameOf(e.X), "#"):

@@ -19,6 +19,8 @@ const (
 	memberCost = 352
 	// originCost is what it needs for an object's origin, in a slice that grows.
 	originCost = 16
+	// mostPending is how many items are added to an array at a time.
+	mostPending = 256
 	// So many strings are remembered, each of this many bytes at most.
 	recentStrings, sharedLength = 2048, 32
 )
@@ -38,6 +40,8 @@ type builder struct {
 	// keys and values are the members so far of the objects that are being built, outer ones first.
 	keys   []lib.TJSAtom
 	values []value
+	// pending are likewise the items that their arrays do not hold yet.
+	pending []value
 	// recent holds short strings by a hash, so that the rows of a large reply share those that they repeat.
 	recent *[recentStrings]sharedString
 }
@@ -101,32 +105,38 @@ func (b *builder) array(p *place, depth int) value {
 	left := b.gap
 	if left == nil || left.at != b.pos {
 		array := lib.XJS_NewArray(b.tls, b.ctx)
-		b.items(array, 0, p, depth)
+		b.items(array, p, depth)
 		return array
 	}
-	data, array, length := b.data, left.begun.array, left.begun.length
-	if b.gap = nil; length == 0 {
+	data, array := b.data, left.begun.array
+	if b.gap = nil; left.begun.length == 0 {
 		array = lib.XJS_NewArray(b.tls, b.ctx)
 	}
 	for batch := range left.rest {
 		b.data, b.pos = batch, 0
-		length = b.items(array, length, p, depth)
+		b.items(array, p, depth)
 	}
 	b.data, b.pos = data, left.at+len("[]")
 	return array
 }
 
-// items adds those of the array at hand to one of that length, and returns its new length.
-func (b *builder) items(array value, length uint32, p *place, depth int) uint32 {
-	areRows, prune := b.prune && b.row == 0, b.prune
-	for b.pos++; b.peek() != ']'; length++ {
+// items adds those of the array at hand to array, and returns its new length.
+func (b *builder) items(array value, p *place, depth int) uint32 {
+	areRows, prune, outer := b.prune && b.row == 0, b.prune, len(b.pending)
+	for b.pos++; b.peek() != ']'; {
 		if areRows {
 			b.replies.rows++
 			b.row = b.replies.rows
 			b.prune = !b.replies.needs.rows[b.row]
 		}
-		lib.XJS_DefinePropertyValue(b.tls, b.ctx, array, lib.XJS_NewAtomUInt32(b.tls, b.ctx, length), b.value(p, depth+1), lib.MJS_PROP_C_W_E)
+		built := b.value(p, depth+1)
+		if b.pending = append(b.pending, built); len(b.pending)-outer == mostPending {
+			b.extend(array, b.pending[outer:])
+			b.pending = b.pending[:outer]
+		}
 	}
+	length := b.extend(array, b.pending[outer:])
+	b.pending = b.pending[:outer]
 	if b.pos++; areRows {
 		b.row, b.prune = 0, prune
 	}

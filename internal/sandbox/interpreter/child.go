@@ -48,29 +48,37 @@ func serve() {
 	_, err := os.Stdout.WriteString(Greeting)
 	must(err)
 	for {
-		next := receive(parent.in)
+		next := parent.receive()
 		if next.Request == (Request{}) {
 			run.forget()
 			continue
 		}
 		parent.watch()
-		report, value := run.step(next)
-		must(Write(os.Stdout, report, value))
-		if len(value) > 0 {
-			run.forget()
+		if next.Early != nil {
+			run.buildEarly(next.Early, next.body)
+		} else {
+			report, value := run.step(next)
+			must(Write(os.Stdout, report, value))
+			if len(value) > 0 {
+				run.forget()
+			}
 		}
 		parent.unwatch()
 	}
 }
 
 // receive waits for the next message, and ends the child if the parent has gone.
-func receive(in *bufio.Reader) message {
-	head, body, err := Read(in, math.MaxInt)
+func (l *line) receive() message {
+	head, body, err := readInto(&l.buffer, l.in, math.MaxInt)
 	if err != nil {
 		os.Exit(0)
 	}
 	next := message{body: body}
 	must(json.Unmarshal(head, &next.Request))
+	if next.Early == nil {
+		// Its body is kept, in case the program must start again.
+		l.buffer = nil
+	}
 	return next
 }
 

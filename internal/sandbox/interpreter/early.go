@@ -36,7 +36,7 @@ func (m *machine) buildEarly(next *Early, batch []byte) {
 	}
 	if e.place != nil {
 		e.builder.data, e.builder.pos = batch, 0
-		e.length = e.builder.items(e.array, e.length, e.place, len(next.RowsAt))
+		e.length = e.builder.items(e.array, e.place, len(next.RowsAt))
 	}
 }
 

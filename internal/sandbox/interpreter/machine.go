@@ -58,6 +58,7 @@ func newMachine() *machine {
 	m.undefined, _ = m.eval("undefined", "parley")
 	m.null, m.yes, m.no, m.half = m.parse("null"), m.parse("true"), m.parse("false"), m.parse("0.5")
 	m.defineClasses()
+	m.quickenLoops()
 
 	source := readScripts("fault", "values", "lazy", "clock", "locale", "late", "watch", "lists", "ties", "helpers", "run")
 	setUp, ok := m.eval("(function (host) {'use strict';"+source+"return driver;})", "parley")

@@ -55,10 +55,6 @@ func (r *runner) forget() {
 
 // step runs the program until it can only wait.
 func (r *runner) step(next message) (Report, []byte) {
-	if next.Early != nil {
-		r.buildEarly(next.Early, next.body)
-		return Report{Step: []byte("{}"), Heavy: r.heap.peak > heavy}, nil
-	}
 	if start := next.Start; start != nil {
 		r.forget()
 		if start.Zone != nil {

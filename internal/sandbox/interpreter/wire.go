@@ -28,6 +28,7 @@ type Request struct {
 }
 
 // Early brings more rows of the reply that is to come next. The message's body is an array of them.
+// It gets no report.
 type Early struct {
 	ID int
 	// RowsAt is the path of keys to them.
