@@ -67,16 +67,7 @@ func soak(ctx context.Context, r *rig, span time.Duration) error {
 	}
 	fmt.Fprintln(r.out, "start:", first)
 	for quarter := 1; quarter <= 4 && ctx.Err() == nil; quarter++ {
-		var clients sync.WaitGroup
-		end := time.Now().Add(span / 4)
-		for range soakClients {
-			clients.Go(func() {
-				for ; time.Now().Before(end) && ctx.Err() == nil; time.Sleep(rand.N(2 * soakPause)) {
-					do(kinds[rand.N(len(kinds))])
-				}
-			})
-		}
-		clients.Wait()
+		keepBusy(ctx, span/4, func() { do(kinds[rand.N(len(kinds))]) })
 		now, err := server.holdings(ctx)
 		if err != nil {
 			return err
@@ -93,6 +84,20 @@ func soak(ctx context.Context, r *rig, span time.Duration) error {
 	}
 	fmt.Fprintf(r.out, "%d uses, %d errors or wrong answers\n", total, len(faults))
 	return errors.Join(faults...)
+}
+
+// keepBusy has the clients call use, with pauses, for a while.
+func keepBusy(ctx context.Context, span time.Duration, use func()) {
+	var clients sync.WaitGroup
+	end := time.Now().Add(span)
+	for range soakClients {
+		clients.Go(func() {
+			for ; time.Now().Before(end) && ctx.Err() == nil; time.Sleep(rand.N(2 * soakPause)) {
+				use()
+			}
+		})
+	}
+	clients.Wait()
 }
 
 // meddle spoils one reply in six.

@@ -143,3 +143,40 @@ func TestOnlyWhatAProgramNeedsIsBuilt(t *testing.T) {
 		})
 	}
 }
+
+// The pages may be slow, so a program that could start early must not keep another from its rows.
+func TestEarlyRowsLeaveASeatFree(t *testing.T) {
+	pool := newPool(t, 0)
+	took := 0
+	for range cap(pool.largeSeats) {
+		session, step, err := pool.Start(t.Context(), program(`return (await api.shop("rows")).length`), Limits{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(session.Close)
+		if ok, _ := session.GiveEarly(t.Context(), Early{ID: step.Calls[0].ID, JSON: []byte("[1]"), Count: 1}); ok {
+			took++
+		}
+	}
+	step, _, err := playInBatches(t, pool, program(`return (await api.shop("rows")).items`), Limits{}, [][]byte{[]byte("[2]")}, headStart{})
+	if took != cap(pool.largeSeats)-1 || string(step.Value) != "[2]" {
+		t.Errorf("%d programs took early rows, and another gave %s, %v", took, step.Value, err)
+	}
+}
+
+func TestEarlyRowsPastTheMemoryDoNotHideWhyTheirCallFailed(t *testing.T) {
+	session, step, err := newPool(t, 1).Start(t.Context(), program(`return api.shop("rows").catch(e => e.status)`), Limits{Memory: 4 << 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	id := step.Calls[0].ID
+	for range 20 {
+		if ok, err := session.GiveEarly(t.Context(), Early{ID: id, JSON: text.JSON([]string{strings.Repeat("x", 1<<20)}), Count: 1}); !ok {
+			t.Fatalf("early rows were not taken: %v", err)
+		}
+	}
+	if step, err = session.Resume(t.Context(), Reply{ID: id, Err: &Thrown{Message: "gone", Status: 410}}); string(step.Value) != "410" {
+		t.Errorf("got %s, %v; want the call's own failure", step.Value, err)
+	}
+}

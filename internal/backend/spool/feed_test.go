@@ -10,23 +10,27 @@ import (
 	"pgregory.net/rapid"
 )
 
+const torn = "a torn batch"
+
+// follow returns the texts that a feed gives.
+func follow(feed *Feed, done <-chan struct{}) (got []string) {
+	for batch := range feed.Follow(done) {
+		var some []string
+		if json.Unmarshal(batch.JSON, &some) != nil || len(some) != batch.Count {
+			some = []string{torn}
+		}
+		got = append(got, some...)
+	}
+	return got
+}
+
 // Whatever the writer does meanwhile, the reader gets valid JSON, and its rows stand only if the list begins with them.
 func TestAFeedStandsOnlyIfTheListBeginsWithItsRows(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		disk, feed, rows, done := &Disk{Limit: 1 << 30}, NewFeed(), &Rows{}, make(chan struct{})
 		defer disk.Close()
 		followed := make(chan []string)
-		go func() {
-			var got []string
-			for batch := range feed.Follow(done) {
-				var some []string
-				if json.Unmarshal(batch.JSON, &some) != nil || len(some) != batch.Count {
-					some = []string{"a torn batch"}
-				}
-				got = append(got, some...)
-			}
-			followed <- got
-		}()
+		go func() { followed <- follow(feed, done) }()
 		for step, action := range rapid.SliceOfN(rapid.IntRange(0, 12), 1, 20).Draw(t, "actions") {
 			switch action {
 			case 11:
@@ -45,13 +49,11 @@ func TestAFeedStandsOnlyIfTheListBeginsWithItsRows(t *testing.T) {
 		close(done)
 		got, list := <-followed, &List{Rows: rows}
 		var want []string
-		if err := json.Unmarshal(list.Bytes(), &want); err != nil || slices.Contains(got, "a torn batch") {
+		if err := json.Unmarshal(list.Bytes(), &want); err != nil || slices.Contains(got, torn) {
 			t.Fatalf("a batch or the list is not whole: %v", err)
 		}
-		if feed.Stands(list) {
-			if len(got) > len(want) || !slices.Equal(got, want[:len(got)]) {
-				t.Fatalf("%d rows stand, but the list does not begin with them", len(got))
-			}
+		if feed.Stands(list) && !slices.Equal(got, want[:min(len(got), len(want))]) {
+			t.Fatalf("%d rows stand, but the list does not begin with them", len(got))
 		}
 	})
 }
