@@ -1,6 +1,7 @@
 package graphql
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -191,13 +192,15 @@ func (w *generatedServer) readable() bool {
 	return w.Rows <= w.reach() || w.By != "none" && (w.FailFrom == 0 || w.FailFrom >= w.Rows)
 }
 
+var firstSeed = flag.Uint64("first-seed", 0, "where the seeds of the generated servers begin")
+
 func TestNoGeneratedListIsWronglyComplete(t *testing.T) {
 	servers := 1500
 	if testing.Short() {
 		servers = 150
 	}
 	var hidden, readable, whole int
-	for seed := range uint64(servers) {
+	for seed := *firstSeed; seed < *firstSeed+uint64(servers); seed++ {
 		w := generateServer(seed)
 		complete, right := w.read(t)
 		if complete && !right && w.hides() {

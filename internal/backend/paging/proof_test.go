@@ -1,6 +1,7 @@
 package paging
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 
@@ -38,13 +39,15 @@ func (s *tally) add(t *testing.T, seed uint64) {
 	}
 }
 
+var firstSeed = flag.Uint64("first-seed", 0, "where the seeds of the generated servers begin")
+
 func TestNoGeneratedListIsWronglyComplete(t *testing.T) {
 	servers := 6000
 	if testing.Short() {
 		servers = 500
 	}
 	var s tally
-	for seed := range uint64(servers) {
+	for seed := *firstSeed; seed < *firstSeed+uint64(servers); seed++ {
 		s.add(t, seed)
 	}
 	t.Logf("%d servers, %d requests: %d wrong against evidence, %d wrong with none; %d of %d readable lists read whole",
