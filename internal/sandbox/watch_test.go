@@ -25,6 +25,8 @@ func TestWatchingChangesNothing(t *testing.T) {
 		`const r = /a/g; return [r.test("aa"), r.lastIndex, r.test("b"), "Ab".match(/b/).index, ["1", "2x"].map(Number), ["10", "10"].map(parseInt)]`,
 		`let reads = 0; const o = {get a() { return ++reads }, valueOf: () => ++reads}; o.a < 5; o["a"] - o; "a" in o; return reads`,
 		`outer: for (const k in {a: 1}) { do continue outer; while (1) } return [- -1, +"1" + +"2", 1..toFixed(1), 2 ** -1, (1, 2)]`,
+		`const o = {a: "a", b: "b", get t() { return this.a + this.b }, set t(v) { this.r = v }}, q = "Q"; o.t += q; return o.r`,
+		`const d = new Proxy({}, {get: (t, k) => [k][0] === "x" ? 1 : k.length * 2}), row = {k: "abc"}; return [d[row.k], 1n + 2n * 3n, "" + "", NaN * 1]`,
 		`const o = Object.create(null); o.get = () => 1; return o.get()`,
 	} {
 		got, err := play(t, pool, program(code), Limits{}, nil)

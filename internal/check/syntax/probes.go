@@ -33,7 +33,7 @@ func Watch(code string) (string, []Probe, error) {
 	var observers, held, cases, body strings.Builder
 	for i := range w.probes {
 		fmt.Fprintf(&observers, "$$o%d, ", i)
-		fmt.Fprintf(&held, ", $$a%d", i)
+		fmt.Fprintf(&held, ", $$a%d, $$o%[1]dv", i)
 		fmt.Fprintf(&cases, "case %d: return $$o%d = $$c; ", i, i)
 	}
 	s.root.JS(&body)
@@ -72,19 +72,22 @@ func (w *watcher) add(probe Probe) (observer, first string) {
 // hold keeps the value of expr in a variable.
 func (w *watcher) hold(expr *js.IExpr, variable string) { w.wrap(expr, "("+variable+" = (", "))") }
 
-// observed is an expression that gives value, and first calls the observer if condition holds.
-func observed(value, condition, observer string, operands ...string) string {
-	return fmt.Sprintf("%s ? (%s?.(%s), %s) : %s", condition, observer, strings.Join(operands, ", "), value, value)
+// observed is an expression that gives $$b, and first calls the observer if condition holds. That may run
+// a getter of the program's, whose probes use $$b too, so the value waits in a variable of this probe's own.
+func observed(condition, observer string, operands ...string) string {
+	kept := observer + "v"
+	shown := strings.ReplaceAll(strings.Join(operands, ", "), "$$b", kept)
+	return fmt.Sprintf("%s ? (%s = $$b, %s?.(%s), %[2]s) : $$b", condition, kept, observer, shown)
 }
 
 // show calls an observer once expr has its value, which is then in $$b.
 func (w *watcher) show(expr *js.IExpr, observer string, operands ...string) {
-	w.wrap(expr, "($$b = (", "), "+observed("$$b", observer, observer, operands...)+")")
+	w.wrap(expr, "($$b = (", "), "+observed(observer, observer, operands...)+")")
 }
 
 // showText is show for a value that is of interest only as text, which spares arithmetic on numbers the call.
 func (w *watcher) showText(expr *js.IExpr, observer string, operands ...string) {
-	w.wrap(expr, "(typeof ($$b = (", observed("$$b", `)) === "string"`, observer, operands...)+")")
+	w.wrap(expr, "(typeof ($$b = (", observed(`)) === "string"`, observer, operands...)+")")
 }
 
 // showVariables is show for operands that need not be held, the last of which is expr.
@@ -123,7 +126,7 @@ func (w *watcher) onOddResult(probe Probe, e *js.BinaryExpr, test string) {
 	w.hold(&e.X, first)
 	w.hold(&e.Y, "$$c")
 	w.wrap(&e.X, "(($$b = ", "")
-	w.wrap(&e.Y, "", ")"+test+" ? ("+observed("$$b", hasText, observer, first, "$$c")+") : $$b)")
+	w.wrap(&e.Y, "", ")"+test+" ? ("+observed(hasText, observer, first, "$$c")+") : $$b)")
 }
 
 func isVariable(expr js.IExpr) bool {
