@@ -23,3 +23,12 @@ func TestALateNumberAsTextIsNotAddedUp(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersAsTextAreNotAddedToTheSameNumbers(t *testing.T) {
+	r := newRig(t, mayRead)
+	r.api.routes.HandleFunc(listed, replyWith(http.StatusOK, `[{"id":1,"item":"2"},{"id":2,"item":"1"}]`))
+	res := r.run(Request{Program: list + `return {data: orders.filter(o => o.id + o.item > 5).length}`})
+	if res.Outcome != result.Failed || !strings.Contains(res.Answer, "came as text") {
+		t.Errorf("got %s, %q", res.Outcome, res.Answer)
+	}
+}

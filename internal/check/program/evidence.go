@@ -171,9 +171,12 @@ func (j *judge) columnOf(values []any) (best *column) {
 		if 2*alike <= len(values) {
 			continue
 		}
-		// Of two that hold them alike, it is the one that the program names.
-		score := 2 * (alike + same)
+		// Of two that hold them alike, it is the one that the program names, and then the one of their type.
+		score := 4 * (alike + same)
 		if english.HasWord(j.Script.Code(), c.key()) {
+			score += 2
+		}
+		if c.holdsText() == (len(texts(values)) > 0) {
 			score++
 		}
 		if score > most {
@@ -181,6 +184,10 @@ func (j *judge) columnOf(values []any) (best *column) {
 		}
 	}
 	return best
+}
+
+func (c *column) holdsText() bool {
+	return slices.ContainsFunc(c.sample, func(value gjson.Result) bool { return value.Type == gjson.String })
 }
 
 func (c *column) key() string {

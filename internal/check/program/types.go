@@ -152,7 +152,7 @@ func (j *judge) glued(o sandbox.Observation) []Finding {
 	operands := slices.Concat(o.Left, o.Right)
 	// Two whole numbers as text may be parts of a key, as a year and a month are.
 	isSum := len(texts(operands)) < len(operands) || strings.Contains(strings.Join(texts(operands), ""), ".")
-	if c := j.columnOf(added); c == nil || !slices.ContainsFunc(c.sample, func(value gjson.Result) bool { return value.Type == gjson.String }) {
+	if c := j.columnOf(added); c == nil || !c.holdsText() {
 		return nil
 	}
 	return []Finding{contradiction(WrongType, "Use exactSum, or convert each with Number().",
