@@ -26,9 +26,11 @@ const (
 type trial struct {
 	// byID reports that the last reply looked at was the record that its call named.
 	byID bool
-	// repeats are the calls that were sent again, and agreed is set once all have matched their first replies.
+	// repeats are the first few calls that were sent again, and agreed is set once all have matched their first replies.
 	repeats []repeat
 	agreed  bool
+	// own has the first repeat of each call, by key. An empty queue's steady reply says nothing of a busy one.
+	own map[string]repeat
 }
 
 type repeat struct{ first, again *entry }
@@ -38,33 +40,56 @@ type repeat struct{ first, again *entry }
 func (p *pass) mayServe(first, again *entry) bool {
 	op := first.ref.Op
 	if p.atHand.trials[op] == nil {
-		p.atHand.trials[op] = &trial{}
+		p.atHand.trials[op] = &trial{own: map[string]repeat{}}
 	}
 	t := p.atHand.trials[op]
-	if t.agreed || t.byID && !first.settled() {
+	if t.byID && !first.settled() {
 		return true
 	}
-	<-first.done
-	if first.Err != nil || first.Response.Pages > 1 || first.Response.Rows >= tooLongToDraw {
-		return true
+	if !t.agreed {
+		<-first.done
 	}
-	if t.byID = first.isRecordAskedFor(); t.byID {
-		return true
+	if first.settled() {
+		if first.Err != nil || first.Response.Pages > 1 || first.Response.Rows >= tooLongToDraw {
+			return true
+		}
+		if t.byID = first.isRecordAskedFor(); t.byID {
+			return true
+		}
 	}
-	if len(t.repeats) < trialRepeats {
-		t.repeats = append(t.repeats, repeat{first, again})
-		return false
-	}
-	if t.agreed = !slices.ContainsFunc(t.repeats, repeat.differs); !t.agreed {
+	steady, differs := t.judge(repeat{first, again})
+	if differs {
 		p.looksUp[op] = false
 		maps.DeleteFunc(p.atHand.lookups, func(_ string, e *entry) bool { return e.ref.Op == op })
 	}
-	return t.agreed
+	return steady
+}
+
+// judge reports whether a call's reply has been seen to stay, or some reply to differ. If neither, the repeat is to be sent.
+func (t *trial) judge(next repeat) (steady, differs bool) {
+	own, tried := t.own[next.first.Key]
+	if !tried {
+		t.own[next.first.Key] = next
+	}
+	if len(t.repeats) < trialRepeats {
+		t.repeats = append(t.repeats, next)
+		return false, false
+	}
+	if !t.agreed && slices.ContainsFunc(t.repeats, repeat.differs) {
+		return false, true
+	}
+	t.agreed = true
+	// Waiting for each call's own repeat would put a program's parallel calls in line.
+	if !tried || !own.first.settled() || !own.again.settled() {
+		return false, false
+	}
+	differs = own.differs()
+	return !differs, differs
 }
 
 func (r repeat) differs() bool {
 	<-r.again.done
-	return r.again.Err != nil || !bytes.Equal(r.first.Response.JSON(), r.again.Response.JSON())
+	return r.first.Err != nil || r.again.Err != nil || !bytes.Equal(r.first.Response.JSON(), r.again.Response.JSON())
 }
 
 // isRecordAskedFor reports whether a reply is one record, bare or wrapped, whose own id is the one that the call named.

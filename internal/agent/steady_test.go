@@ -47,6 +47,23 @@ func TestAReplyServesRepeatsOnlyIfItIsSeenToStay(t *testing.T) {
 	}
 }
 
+func TestASteadyReplyVouchesForNoOtherArgument(t *testing.T) {
+	r := newRig(t, mayRead)
+	r.agent.Settings.MaxRequests = 50
+	var taken atomic.Int32
+	r.api.routes.HandleFunc("GET /shop/orders/{id}", func(w http.ResponseWriter, req *http.Request) {
+		item := "none"
+		if req.PathValue("id") == "2" {
+			item = fmt.Sprint(taken.Add(1))
+		}
+		replyWith(http.StatusOK, `{"item":"`+item+`"}`)(w, req)
+	})
+	res := r.run(Request{Program: `const got = []; for (const id of [...Array(9).fill(1), 2, 2, 2, 2]) got.push((await ` + getOrder + `).item); return {data: got.slice(8)}`})
+	if want := `["none","1","2","3","4"]`; string(res.Data) != want {
+		t.Errorf("got %s, %q; want %s", res.Data, res.Answer, want)
+	}
+}
+
 func TestIsRecordAskedFor(t *testing.T) {
 	for _, tt := range []struct {
 		path, argument, reply string
