@@ -49,11 +49,13 @@ func TestAFileThatListsACommandAsksAtATerminal(t *testing.T) {
 	}
 	delete(s.settings, "DEFAULT_SPEC")
 	file = s.file("mcp.json", `{"mcpServers": {"api": {"command": "touch", "args": [`+string(text.JSON(mark))+`]}}}`)
-	ops := s.process("ops")
-	if err := os.WriteFile(filepath.Join(ops.Dir, ".env"), []byte("DEFAULT_SPEC="+file), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if out, _ := ops.CombinedOutput(); exists(mark) || !strings.Contains(string(out), "lists an MCP server") {
-		t.Errorf("from a .env file, the command ran: %v\n%s", exists(mark), out)
+	for _, setting := range []string{"DEFAULT_SPEC", "SQL_DSN"} {
+		ops := s.process("ops")
+		if err := os.WriteFile(filepath.Join(ops.Dir, ".env"), []byte(setting+"="+file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if out, _ := ops.CombinedOutput(); exists(mark) || !strings.Contains(string(out), "lists an MCP server") {
+			t.Errorf("from %s in a .env file, the command ran: %v\n%s", setting, exists(mark), out)
+		}
 	}
 }

@@ -33,6 +33,9 @@ func (e *Engine) configs(ctx context.Context) ([]source.Config, error) {
 	for _, config := range named {
 		// Anyone can leave a .env file in a folder.
 		spec := values.Sources.Spec
+		if config.Location != spec.Value {
+			spec = values.SQL.DSN
+		}
 		if _, lists := source.Listed(config); lists && (spec.FromFile || !source.NamedAsList(config.Location)) {
 			return nil, fmt.Errorf("%s names %s, which is no description: it lists an MCP server. If you mean to start that, unset %[1]s and add the file as a source",
 				spec.Name, config.Location)
