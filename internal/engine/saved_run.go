@@ -124,8 +124,9 @@ func (e *Engine) run(ctx context.Context, req agent.Request, listen func(result.
 
 // noteShapes keeps how the replies to a saved question's run were made, where
 // its saving did not show that: it was not run then, or a list was empty.
+// Only its owner's runs count, since the API may show another person other fields.
 func (e *Engine) noteShapes(ctx context.Context, req agent.Request, res *result.Result) {
-	if req.Bound == nil || req.DryRun || !res.Outcome.OK() || res.Saved.Doubted {
+	if req.Bound == nil || req.Bound.Borrowed || req.DryRun || !res.Outcome.OK() || res.Saved.Doubted {
 		return
 	}
 	ran := req.Bound.Question

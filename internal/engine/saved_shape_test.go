@@ -144,6 +144,7 @@ func TestAFieldThatHasGoneIsNoAllClear(t *testing.T) {
 		{name: "it was saved with no run", untried: true, replies: []string{"", loans(3), loans(3, state, "")}, outcome: result.Failed},
 		{name: "it was saved with no rows", replies: []string{loans(0), loans(1), loans(1, "state", "status")}, outcome: result.Failed},
 		{name: "some rows had it, and now none", replies: []string{someLackIt, loans(2, state, "")}, outcome: result.Answered, clear: true},
+		{name: "a field that only the result has is null", replies: []string{loans(2, "extra", "data"), loans(2, `"extra":1`, `"data":null`, "late", "out")}, outcome: result.Answered, clear: true},
 		{name: "no row matches", replies: []string{loans(2), loans(2, "late", "out")}, outcome: result.Answered, clear: true},
 	} {
 		eng, reply := openLibrary(t, tt.replies[0])

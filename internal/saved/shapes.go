@@ -17,7 +17,7 @@ func (q *Question) NoteShapes(sources []*catalog.Source, run *result.Result, see
 	if err != nil || run == nil {
 		return false
 	}
-	names := script.Names()
+	names := script.ReadNames()
 	for _, use := range q.Uses {
 		ref, found := lookup(sources, use.Source, use.Op)
 		if !found {

@@ -99,7 +99,7 @@ func (j *judge) nullFields(shape Shape, outline profile.Outline, calls []Call) (
 		null := fmt.Sprintf("In the replies of %s, %q always had a value when the question was saved, and is now null", shape.Op, dotted(outline.Path, name))
 		field, _ := schema.Field(name)
 		switch nullable := field.Schema != nil && field.Schema.Nullable; {
-		case field.Required && !nullable:
+		case field.Required && !nullable && field.Schema != nil && field.Schema.Type != catalog.Any:
 			findings = append(findings, contradiction(ChangedShape, replan, "%s, which the description does not allow.", null))
 		case !nullable || j.manyThenAndNow(shape, outline, calls):
 			findings = append(findings, j.takenForEmpty("%s; the answer assumes that it is really empty.", null))

@@ -28,7 +28,7 @@ func (s *Script) Repeats(slot Slot) bool {
 			texts = append(texts, literal.Text)
 		}
 	}
-	keys := s.keys()
+	keys := s.keys(true)
 	for _, other := range slots {
 		delete(keys, other.Name)
 	}
