@@ -43,7 +43,7 @@ func nestedNames(record *catalog.Schema) string {
 		var below []catalog.Field
 		for _, field := range level {
 			if object := inside(field); object != nil {
-				room := mostNested - len(names) - len(below)
+				room := max(0, mostNested-len(names)-len(below))
 				below = append(below, object.Fields[:min(len(object.Fields), room)]...)
 			}
 		}

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"parley.example/parley/internal/catalog"
@@ -31,5 +33,16 @@ func TestNestedNames(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestNestedNamesStopAtTheirBound(t *testing.T) {
+	wide, deep := &catalog.Schema{}, &catalog.Schema{Fields: []catalog.Field{{Name: "tooDeep"}}}
+	for i := range 2 * mostNested {
+		wide.Fields = append(wide.Fields, catalog.Field{Name: fmt.Sprint("f", i), Description: "Remarked on", Schema: deep})
+	}
+	names := nestedNames(&catalog.Schema{Fields: []catalog.Field{{Name: "results", Schema: wide}}})
+	if got := strings.Count(names, "f"); got != mostNested || strings.Contains(names, "tooDeep") {
+		t.Errorf("got %d names of fields, want %d: %s", got, mostNested, names)
 	}
 }
