@@ -28,6 +28,7 @@ func TestDraftsFollowUpAndBecomeACallersOwnExamples(t *testing.T) {
 		saved := ok(ann.SaveExample(ctx, client.Example{Goal: "List the products", Code: first.Code}))
 		same(t, ok(ann.Draft(ctx, client.Goal{Goal: "list the products!"})).Example, true)
 		same(t, code(bob.Draft(ctx, client.Goal{Goal: "list the products"})), "422 cannot_answer")
+		same(t, code(ann.SaveExample(ctx, client.Example{Goal: "List the products", Code: " "})), "400 bad_request")
 		same(t, code(bob.RemoveExample(ctx, client.ExampleRef{ID: saved.ID})), "404 not_found")
 		ok(ann.RemoveExample(ctx, client.ExampleRef{ID: saved.ID}))
 		same(t, len(ok(ann.Examples(ctx)).Examples), 0)

@@ -16,6 +16,7 @@ import (
 	"parley.example/parley/client"
 	"parley.example/parley/internal/server/auth"
 	"parley.example/parley/internal/server/service"
+	"parley.example/parley/internal/text"
 )
 
 const jsonType = "application/json"
@@ -90,9 +91,30 @@ func (a *API) describe() (err error) {
 	for _, r := range a.list {
 		doc.AddOperation(shown.operation(r, a.Path, doc.Components.Responses))
 	}
+	shown.addSuccess(a.list)
 	shown.loosen()
 	a.document, err = json.Marshal(doc)
 	return err
+}
+
+// addSuccess describes the field that every reply in JSON is given. A type that
+// also stands inside another, or in a request, does not have it there.
+func (s schemas) addSuccess(routes []*route) {
+	nested := string(text.JSON(s.Map()))
+	for _, r := range routes {
+		if r.events != nil || r.types != nil {
+			continue
+		}
+		schema := s.Schema(r.out, false, "")
+		if schema.Properties["success"] != nil {
+			continue
+		}
+		isInput := slices.ContainsFunc(routes, func(other *route) bool { return other.in == r.out && other.method != http.MethodGet })
+		schema.Properties["success"] = &huma.Schema{Type: huma.TypeBoolean, ReadOnly: isInput}
+		if !isInput && !strings.Contains(nested, strconv.Quote(s.ref(r.out).Ref)) {
+			schema.Required = append(schema.Required, "success")
+		}
+	}
 }
 
 func (s schemas) operation(r *route, base string, refusals map[string]*huma.Response) *huma.Operation {
@@ -153,10 +175,6 @@ func (s schemas) success(r *route) *huma.Response {
 			response.Content[mediaType] = &huma.MediaType{Schema: schema}
 		}
 	default:
-		if schema := s.Schema(r.out, false, ""); schema.Properties["success"] == nil {
-			schema.Properties["success"] = &huma.Schema{Type: huma.TypeBoolean}
-			schema.Required = append(schema.Required, "success")
-		}
 		response.Content[jsonType] = &huma.MediaType{Schema: s.ref(r.out)}
 	}
 	return response
@@ -164,7 +182,7 @@ func (s schemas) success(r *route) *huma.Response {
 
 func (s schemas) errorResponses() map[string]*huma.Response {
 	responses := map[string]*huma.Response{}
-	for _, status := range []int{400, 401, 403, 404, 409, 413, 429, 500, 503} {
+	for _, status := range []int{400, 401, 403, 404, 409, 413, 422, 429, 500, 503} {
 		schema := s.ref(reflect.TypeFor[client.Error]())
 		if status == http.StatusTooManyRequests {
 			schema = &huma.Schema{AnyOf: []*huma.Schema{schema, s.ref(reflect.TypeFor[auth.RateLimited]())}}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"parley.example/parley/client"
 	"parley.example/parley/internal/server/service"
 )
@@ -59,6 +61,20 @@ func TestClientAgreesWithTheList(t *testing.T) {
 		}
 		if id := document.Paths[path][map[string]string{"GET": "get", "POST": "post"}[r.method]].OperationID; id != r.name {
 			t.Errorf("the document calls %s %s %q", r.method, path, id)
+		}
+	}
+}
+
+// A generated client refuses a reply that lacks a required field.
+func TestOnlyWholeRepliesMustSayTheySucceeded(t *testing.T) {
+	api, err := New(Options{Path: client.DefaultPath, Service: &service.Service{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"Reply": true, "Result": false, "Example": false} {
+		schema := gjson.GetBytes(api.document, "components.schemas."+name)
+		if required := schema.Get(`required.#(=="success")`).Exists(); required != want || !schema.Get("properties.success").Exists() {
+			t.Errorf("%s: success is required: %v, in %s", name, required, schema.Raw)
 		}
 	}
 }

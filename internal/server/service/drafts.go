@@ -41,7 +41,7 @@ func (s *Service) Examples(ctx context.Context, c Caller, _ client.None) (*clien
 // SaveExample keeps an example for a caller.
 func (s *Service) SaveExample(ctx context.Context, c Caller, in client.Example) (*client.Example, error) {
 	saved, err := s.engine.SaveExample(ctx, c.user(), engine.Example(in))
-	return new(client.Example(saved)), explain(err, "source")
+	return new(client.Example(saved)), s.refuse(err, string(KindBadRequest))
 }
 
 // RemoveExample forgets one of a caller's examples.
