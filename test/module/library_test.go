@@ -38,10 +38,17 @@ func TestAnotherModuleAsksTheDemo(t *testing.T) {
 		t.Skip("it links a program")
 	}
 	root, dir := testenv.Root(t), t.TempDir()
-	for name, content := range map[string]string{"go.mod": "module example.test/app\n\ngo 1.26\n", "main.go": program} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+	for _, name := range []string{"go.mod", "go.sum"} {
+		content, err := os.ReadFile(filepath.Join(root, name))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), content, 0o600)
+		}
+		if err != nil {
 			t.Fatal(err)
 		}
+	}
+	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(program), 0o600); err != nil {
+		t.Fatal(err)
 	}
 	run := func(env []string, name string, args ...string) string {
 		cmd := exec.CommandContext(t.Context(), name, args...)
@@ -52,9 +59,9 @@ func TestAnotherModuleAsksTheDemo(t *testing.T) {
 		}
 		return string(out)
 	}
-	// In a workspace it builds offline, from the packages that the other tests have compiled.
+	// With Parley's own requirements it builds offline. A workspace would need modules that no package uses.
 	offline, tool := append(os.Environ(), "GOPROXY=off"), testenv.Program(t, "go")
-	run(offline, tool, "work", "init", ".", root)
+	run(offline, tool, "mod", "edit", "-module=example.test/app", "-require=parley.example/parley@v0.0.0", "-replace=parley.example/parley="+root)
 	run(offline, tool, "build", "-ldflags=-w", "-o", "app.exe")
 	got := run([]string{"PARLEY_HOME=" + t.TempDir()}, filepath.Join(dir, "app.exe"))
 	if want := "main ran\nNumber of pending orders: 145 [1]\nanswered \"72 undefined\"\n"; got != want {
