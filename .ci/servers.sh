@@ -64,6 +64,9 @@ start_postgres() {
   export PARLEY_TEST_POSTGRES="postgres://postgres@127.0.0.1:$port/postgres?sslmode=disable"
 }
 
+# restart_postgres BIN FOLDER restarts the server that start_postgres started, as after a crash.
+restart_postgres() { as_database_owner "$1/pg_ctl" -D "$2" -l "$2/log" -w -s -m immediate restart; }
+
 start_servers() {
   start_postgres
   start_world gitea "$scratch"
