@@ -40,7 +40,8 @@ func (j *judge) absent(c *column, guess string, how seeking) []Finding {
 		}
 		found = found || field.Name == c.key() && inEnum(field.Schema, guess) && kept()
 	}
-	if found || slices.ContainsFunc(near, j.fellBackOn) {
+	met := func(value string) bool { return j.fellBackOn(value) || j.cleanedInto(guess, value) }
+	if found || slices.ContainsFunc(near, met) {
 		return nil
 	}
 	value, field := j.quoted(guess, "the value sought"), j.quoted(c.key(), "that field")
@@ -138,6 +139,14 @@ func (j *judge) fellBackOn(value string) bool {
 		return o.Hit && (slices.Equal(o.Left, only) || slices.Equal(o.Right, only))
 	})
 	return english.HasWord(j.Answer, value) && (sent || sought)
+}
+
+// cleanedInto reports whether the program took the separators out of a value wherever it compared it, and so found guess.
+func (j *judge) cleanedInto(guess, value string) bool {
+	comparedWhole := func(o sandbox.Observation) bool {
+		return isMatch(o) && slices.Contains(foldAll(slices.Concat(o.Left, o.Right)), fold(value))
+	}
+	return j.matched[guess] && sameWords(guess, value) && !slices.ContainsFunc(j.Trace.Observations, comparedWhole)
 }
 
 // formatOf is a text's format, with all plain numbers as one.

@@ -132,7 +132,7 @@ var hub = func() *catalog.Source {
 		for _, name := range pathParameter().FindAllString(e.name, -1) {
 			detail.Params = append(detail.Params, catalog.Param{Name: strings.Trim(name, "{}"), In: catalog.InPath})
 		}
-		op := &catalog.Op{Name: e.name, Effect: catalog.Read, Detail: func() *catalog.Detail { return detail }}
+		op := &catalog.Op{Name: e.name, Effect: catalog.Read, Inputs: strings.Fields(e.params), Detail: func() *catalog.Detail { return detail }}
 		if op.Method, op.Path, _ = strings.Cut(e.name, " "); op.Method != "GET" {
 			op.Effect = catalog.Write
 		}
