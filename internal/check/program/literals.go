@@ -140,19 +140,25 @@ func (j *judge) nameIn(literal syntax.Shown, known string) string {
 	if j.ByPerson || literal.Number || len(all) == 0 || literal.Guarded && len(all) <= 2 && strings.TrimSpace(literal.Text) == literal.Text {
 		return ""
 	}
-	if j.names == nil {
-		j.names = append(claims.Names(j.Answer[:min(len(j.Answer), 2000)]), "")
-	}
 	for _, word := range strings.FieldsFunc(literal.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if len(word) < 3 || hasDigit(word) || english.HasWord(known, english.Singular(word)) || english.HasWord(known, word) {
 			continue
 		}
 		isValue := literal.AsValue && !literal.Guarded && len(all) == 1
-		if (isValue || slices.Contains(j.names, word) || j.namesRecord(word)) && !j.inDescription(word) {
+		if (isValue || j.readsAsName(word, literal) || j.namesRecord(word)) && !j.inDescription(word) {
 			return word
 		}
 	}
 	return ""
+}
+
+// readsAsName reports whether a word of a literal reads as a name in the answer.
+// An ordinary word does not become one by standing before a name that came from a reply.
+func (j *judge) readsAsName(word string, literal syntax.Shown) bool {
+	if j.names == nil {
+		j.names = append(claims.Names(j.Answer[:min(len(j.Answer), 2000)]), "")
+	}
+	return slices.Contains(j.names, word) && (!claims.IsOrdinary(word) || slices.Contains(claims.Names(literal.Text), word))
 }
 
 // namesRecord reports whether a word is the very name of a record, and is not written as an ordinary word is.
