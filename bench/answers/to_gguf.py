@@ -4,6 +4,7 @@
     to_gguf.py MODEL FILE.gguf
 
 Run it with a Python that has gguf and huggingface_hub. llama.cpp's own converter is not in its conda-forge package, and needs PyTorch.
+To serve it at eight bits a weight, write `FROM FILE.gguf` and `PARAMETER num_predict 300` in a Modelfile, and run `ollama create model -q q8_0`.
 """
 import importlib
 import json
@@ -55,6 +56,7 @@ def main() -> None:
     weights = [Path(hub.hf_hub_download(model, name)) for name in files][-1]
     config = json.loads(weights.with_name("config.json").read_text(encoding="utf-8"))
     writer = gguf.GGUFWriter(out, "llama")
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_BF16)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
