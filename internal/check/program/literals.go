@@ -155,6 +155,9 @@ func (j *judge) nameIn(literal syntax.Shown, known string) string {
 // readsAsName reports whether a word of a literal reads as a name in the answer.
 // An ordinary word does not become one by standing before a name that came from a reply.
 func (j *judge) readsAsName(word string, literal syntax.Shown) bool {
+	if word == strings.ToLower(word) {
+		return false
+	}
 	if j.names == nil {
 		j.names = append(claims.Names(j.Answer[:min(len(j.Answer), 2000)]), "")
 	}
