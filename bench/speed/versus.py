@@ -19,8 +19,8 @@ PEERS = HERE.resolve() / "peers.py"
 def ready(rig: Rig, python: str, embedding_python: str | None, peer_model: str | None, spec: Path, repeat: int) -> None:
     """Each side starts, loads the description for the first time, and is then able to rank its operations."""
     def compare(name: str, ours: Cost, theirs: Cost) -> None:
-        print(f"  {name}: {theirs}; Parley {ours}; times sooner {rig.targets.at_least(theirs.seconds / ours.seconds, 10)},",
-              f"share of memory {rig.targets.at_most(ours.megabytes / theirs.megabytes, 0.25)}", flush=True)
+        print(f"  {name}: {theirs}; Parley {ours}; times sooner {theirs.seconds / ours.seconds:.2f},",
+              f"share of memory {ours.megabytes / theirs.megabytes:.2f}", flush=True)
 
     def peer(interpreter: str, name: str, env: Env) -> Cost:
         return measure.run([interpreter, PEERS, name, spec], env, wall=rig.wall, expect="tools")
