@@ -22,6 +22,17 @@ var (
 		preview count`)
 )
 
+// MayCommand reports whether a lower-case word may order a change, as "delete" does.
+func MayCommand(word string) bool {
+	return slices.Contains(commands, word) || slices.Contains(commandsOrThings, word)
+}
+
+// ReportsChange reports whether a lower-case word is the past form of such a verb, as "deleted" is.
+func ReportsChange(word string) bool {
+	isForm := func(verb string) bool { return english.Stem(verb) == english.Stem(word) }
+	return (strings.HasSuffix(word, "ed") || word == "sent") && slices.ContainsFunc(slices.Concat(commands, commandsOrThings), isForm)
+}
+
 // MarkActions makes a write of each GET that is named as an action, such as
 // GET /logout. It is for a source that nobody else holds yet.
 func (s *Source) MarkActions() {

@@ -143,10 +143,10 @@ func (j *judge) fellBackOn(value string) bool {
 
 // cleanedInto reports whether the program took the separators out of a value wherever it compared it, and so found guess.
 func (j *judge) cleanedInto(guess, value string) bool {
-	comparedWhole := func(o sandbox.Observation) bool {
-		return isMatch(o) && slices.Contains(foldAll(slices.Concat(o.Left, o.Right)), fold(value))
+	metOtherForm := func(o sandbox.Observation) bool {
+		return (isMatch(o) || o.Kind == "search") && len(otherForms(guess, slices.Concat(o.Left, o.Right))) > 0
 	}
-	return j.matched[guess] && sameWords(guess, value) && !slices.ContainsFunc(j.Trace.Observations, comparedWhole)
+	return j.matched[guess] && sameWords(guess, value) && !slices.ContainsFunc(j.Trace.Observations, metOtherForm)
 }
 
 // formatOf is a text's format, with all plain numbers as one.

@@ -36,7 +36,7 @@ func (j *judge) unknownFields() (findings []Finding) {
 			// Such an API gives a record or a sentence, and a field is how a program tells which.
 		case o.Holder != "object":
 			names, unknown[name] = append(names, name), "from a list or a plain value, which has no such field"
-		case j.lackedByRows(name, texts(o.Right)) && !j.leftOutOfArguments(name, texts(o.Right)):
+		case j.lackedByRows(name, texts(o.Right)) && !j.defaultsArgument(name, o):
 			names, unknown[name] = append(names, name), "which none of those rows has"
 		}
 	}
@@ -128,11 +128,11 @@ func (j *judge) lackedByRows(name string, keys []string) (lacked bool) {
 	return lacked
 }
 
-// leftOutOfArguments reports whether an object with those keys is the arguments of a call, which could have had name too.
-func (j *judge) leftOutOfArguments(name string, keys []string) bool {
-	return slices.ContainsFunc(j.Calls, func(call Call) bool {
+// defaultsArgument reports whether a read was of a call's arguments, and its default was sent in place of what it missed.
+func (j *judge) defaultsArgument(name string, o sandbox.Observation) bool {
+	return o.Default != nil && slices.ContainsFunc(j.Calls, func(call Call) bool {
 		notSent := func(key string) bool { return call.Args[key] == nil }
-		return slices.Contains(call.Op.Inputs, name) && !slices.ContainsFunc(keys, notSent)
+		return call.Args[name] == any(*o.Default) && !slices.ContainsFunc(texts(o.Right), notSent)
 	})
 }
 

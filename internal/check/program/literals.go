@@ -153,7 +153,7 @@ func (j *judge) nameIn(literal syntax.Shown, known string) string {
 }
 
 // readsAsName reports whether a word of a literal reads as a name in the answer.
-// An ordinary word does not become one by standing before a name that came from a reply.
+// An ordinary word that opens a sentence of the literal has its capital for that reason, wherever the answer puts it.
 func (j *judge) readsAsName(word string, literal syntax.Shown) bool {
 	if word == strings.ToLower(word) {
 		return false
@@ -161,7 +161,9 @@ func (j *judge) readsAsName(word string, literal syntax.Shown) bool {
 	if j.names == nil {
 		j.names = append(claims.Names(j.Answer[:min(len(j.Answer), 2000)]), "")
 	}
-	return slices.Contains(j.names, word) && (!claims.IsOrdinary(word) || slices.Contains(claims.Names(literal.Text), word))
+	before, _, _ := strings.Cut(literal.Text, word)
+	opens := before == "" || strings.HasSuffix(before, ". ") || strings.HasSuffix(before, "\n")
+	return slices.Contains(j.names, word) && (!opens || !claims.IsOrdinary(word))
 }
 
 // namesRecord reports whether a word is the very name of a record, and is not written as an ordinary word is.

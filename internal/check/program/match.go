@@ -116,16 +116,35 @@ func (j *judge) match(o sandbox.Observation) []Finding {
 	present := setOf(have)
 	for _, guess := range texts(sought) {
 		if present[guess] || o.Hit && len(sought) == 1 {
+			findings = append(findings, j.writtenOtherwise(guess, have)...)
 			continue
 		}
 		if c := j.columnOf(have); c != nil {
 			// Rows that the program was not seen to compare may have been left out by an earlier test.
 			findings = append(findings, j.absent(c, guess, seeking{sawAll: len(have) < sandbox.MostValues, othersMet: j.metIn(c), asWritten: c.keptCase(have)})...)
+		} else if others := j.writtenOtherwise(guess, have); others != nil {
+			findings = append(findings, others...)
 		} else if !o.Hit {
 			findings = append(findings, j.soughtInWrongPart(guess, have)...)
 		}
 	}
 	return findings
+}
+
+// writtenOtherwise finds rows that were passed over, though they have the words of guess.
+func (j *judge) writtenOtherwise(guess string, have []any) []Finding {
+	missed := slices.DeleteFunc(otherForms(guess, have), func(value string) bool { return j.matched[value] && j.literals[fold(value)] })
+	if len(missed) == 0 || joined(guess) == "" {
+		return nil
+	}
+	c := j.columnOf(have)
+	// A row may well have both user_id and userId.
+	if c == nil && slices.ContainsFunc(j.evidence(), func(e evidence) bool { return e.hasKey(guess) }) {
+		return nil
+	}
+	return []Finding{doubt(Spelling, `If they mean the same, compare them as v.toLowerCase().replace(/[\s_-]/g, ""); if not, send the same program again.`,
+		"Some rows have %s in %s with other separators or letter case, and the answer assumes that they mean something else.",
+		j.quoted(guess, "the value sought"), j.quoted(c.key(), "a field")).at(c, missed[:min(len(missed), maxNear)]...)}
 }
 
 // soughtInText finds true, false or a number that is sought among words, by a program that tries no text there.

@@ -170,7 +170,7 @@ func Check(run Run) Report {
 	findings := slices.Concat(j.changedShapes(), j.unknownFields(), j.wrongTypes(), j.matches(), j.ignoredFilters(), j.literalsShown())
 	findings = append(findings, j.lostArgument(findings)...)
 	if !run.Rehearsal {
-		findings = slices.Concat(j.noCall(), findings, j.notValues(), j.roundedIntegers())
+		findings = slices.Concat(j.noCall(), j.claimedWrite(), findings, j.notValues(), j.roundedIntegers())
 	}
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return !f.Doubt }) {
 		// These may make reads of their own.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"parley.example/parley/internal/catalog"
 	"parley.example/parley/internal/text/english"
 )
 
@@ -17,6 +18,23 @@ func (j *judge) noCall() []Finding {
 	return []Finding{contradiction(NoCall, "Call the API, or return {explain, ops}, {ask} or {cannot}.",
 		"The program made no call, so nothing supports its answer.")}
 }
+
+// claimedWrite finds an answer that reports an order as carried out, as "Deleted Ann" does, by a program that only read.
+func (j *judge) claimedWrite() []Finding {
+	if j.ByPerson || j.writes() || len(j.Said) == 0 {
+		return nil
+	}
+	order, report := opening(strings.TrimPrefix(fold(j.Said[0]), "please")), opening(j.Answer)
+	ordered := len(order) > 0 && catalog.MayCommand(order[0])
+	if !ordered || len(report) < 2 || !catalog.ReportsChange(report[0]) || hasAny(report[1], "0 no none nothing nobody") {
+		return nil
+	}
+	return []Finding{contradiction(NoCall, "Make the write, or return {cannot}. If nothing is to be changed, reword the sentence.",
+		"The answer reports a change, and the program made no write.")}
+}
+
+// opening returns the first few words of a text.
+func opening(text string) []string { return words(text[:min(len(text), 80)]) }
 
 func (j *judge) readsGlobals() bool {
 	for name := range j.Globals {
@@ -46,7 +64,7 @@ func (j *judge) notValues() []Finding {
 
 var rounds = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(Number|parseInt|parseFloat)\b`) })
 
-// roundedIntegers finds a reply's integer that went through a Number on its way to the answej.
+// roundedIntegers finds a reply's integer that went through a Number on its way to the answer.
 func (j *judge) roundedIntegers() []Finding {
 	const exact, kept = 1 << 53, 14
 	numbers := numbersIn(j.Answer)

@@ -63,7 +63,7 @@ func sale(i int) row {
 		"gross": pick(i, "1,500.00", "10.50"), "size": pick(i, "500m", "2", "n/a"), "pay": pick(i, "paid", "Paid", "open", "open"),
 		"city": pick(i, "Zu\u0308rich", "Z\u00fcrich", "Bern"), "code": fmt.Sprintf(" C%d", i%4), "buyer": i % 4, "buyer_ref": fmt.Sprint(i % 4),
 		"seconds": at.Unix(), "day": at.Format("20060102"), "local": at.Format("02/01/2006"), "created": at.Format(time.RFC3339),
-		"gift": pick(i, "false", "true"), "consent": []any{"Y", "N", nil}[i%3], "due": pick(i, "03/04/2026", "05/06/2026"),
+		"buyerRef": i % 4, "stage": pick(i, "on_hold", "done", "On-Hold", "new"), "gift": pick(i, "false", "true"), "consent": []any{"Y", "N", nil}[i%3], "due": pick(i, "03/04/2026", "05/06/2026"),
 		"sent": pick(i, "03/04/2026", "05/26/2026"), "ref": fmt.Sprintf("INV-2026-%03d", i), "note": pick(i, "", "open by noon", "", "", ""), "spaced": at.Add(9 * time.Hour).Format(time.DateTime)}
 }
 
@@ -132,7 +132,7 @@ var hub = func() *catalog.Source {
 		for _, name := range pathParameter().FindAllString(e.name, -1) {
 			detail.Params = append(detail.Params, catalog.Param{Name: strings.Trim(name, "{}"), In: catalog.InPath})
 		}
-		op := &catalog.Op{Name: e.name, Effect: catalog.Read, Inputs: strings.Fields(e.params), Detail: func() *catalog.Detail { return detail }}
+		op := &catalog.Op{Name: e.name, Effect: catalog.Read, Detail: func() *catalog.Detail { return detail }}
 		if op.Method, op.Path, _ = strings.Cut(e.name, " "); op.Method != "GET" {
 			op.Effect = catalog.Write
 		}

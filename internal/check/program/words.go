@@ -83,8 +83,16 @@ func isSwap(a, b string) bool {
 
 // sameWords reports whether two texts differ only in letter case, and in what stands between their words.
 func sameWords(a, b string) bool {
-	joined := strings.NewReplacer(" ", "", "_", "", "-", "").Replace
-	return !hasDigit(a) && joined(fold(a)) == joined(fold(b))
+	return !hasDigit(a) && joined(a) == joined(b)
+}
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
+
+func joined(text string) string { return separators.Replace(fold(text)) }
+
+// otherForms returns those of values that have guess's words, written another way.
+func otherForms(guess string, values []any) []string {
+	return slices.DeleteFunc(texts(values), func(value string) bool { return value == guess || !sameWords(guess, value) })
 }
 
 // addNear adds value to the first few that are near guess.
