@@ -49,7 +49,8 @@ func (j *judge) absent(c *column, guess string, how seeking) []Finding {
 	miswritten := contradiction(Unmatched, reform, "The program looks for %s in %s, whose values are written another way.", value, field)
 	matters := !j.ByPerson && !how.othersMet && j.reliesOn(c, guess)
 	if len(near) > 0 {
-		if matters && slices.ContainsFunc(near, func(value string) bool { return sameWords(guess, value) && !j.literals[fold(value)] }) {
+		same := sameWordsAs(guess)
+		if matters && slices.ContainsFunc(near, func(value string) bool { return same(value) && !j.literals[fold(value)] }) {
 			unmatched = miswritten
 		}
 		return []Finding{unmatched.near(c, near)}
@@ -146,7 +147,7 @@ func (j *judge) cleanedInto(guess, value string) bool {
 	metOtherForm := func(o sandbox.Observation) bool {
 		return (isMatch(o) || o.Kind == "search") && len(otherForms(guess, slices.Concat(o.Left, o.Right))) > 0
 	}
-	return j.matched[guess] && sameWords(guess, value) && !slices.ContainsFunc(j.Trace.Observations, metOtherForm)
+	return j.matched[guess] && sameWordsAs(guess)(value) && !slices.ContainsFunc(j.Trace.Observations, metOtherForm)
 }
 
 // formatOf is a text's format, with all plain numbers as one.

@@ -150,5 +150,5 @@ func (j *judge) inVocabulary(word string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(j.evidence(), func(e evidence) bool { return e.hasKey(word) })
+	return j.isKey(word)
 }

@@ -60,6 +60,11 @@ func (e evidence) hasKey(name string) bool {
 	return e.Contains(append(key, ':')) || e.Contains(append(key, " :"...))
 }
 
+// isKey reports whether name is a key anywhere in the evidence.
+func (j *judge) isKey(name string) bool {
+	return slices.ContainsFunc(j.evidence(), func(e evidence) bool { return e.hasKey(name) })
+}
+
 // A column is the plain values in one place of one operation's responses. It is
 // how a value that a program was seen to use is traced back to its field.
 type column struct {

@@ -200,5 +200,5 @@ func (j *judge) inDescription(word string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(j.evidence(), func(e evidence) bool { return e.hasKey(word) })
+	return j.isKey(word)
 }

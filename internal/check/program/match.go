@@ -139,7 +139,7 @@ func (j *judge) writtenOtherwise(guess string, have []any) []Finding {
 	}
 	c := j.columnOf(have)
 	// A row may well have both user_id and userId.
-	if c == nil && slices.ContainsFunc(j.evidence(), func(e evidence) bool { return e.hasKey(guess) }) {
+	if c == nil && j.isKey(guess) {
 		return nil
 	}
 	return []Finding{doubt(Spelling, `If they mean the same, compare them as v.toLowerCase().replace(/[\s_-]/g, ""); if not, send the same program again.`,

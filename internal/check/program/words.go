@@ -81,9 +81,10 @@ func isSwap(a, b string) bool {
 	return false
 }
 
-// sameWords reports whether two texts differ only in letter case, and in what stands between their words.
-func sameWords(a, b string) bool {
-	return !hasDigit(a) && joined(a) == joined(b)
+// sameWordsAs returns a test of whether a text differs from guess only in letter case, and in what stands between its words.
+func sameWordsAs(guess string) func(string) bool {
+	wordsOnly, want := !hasDigit(guess), joined(guess)
+	return func(value string) bool { return wordsOnly && joined(value) == want }
 }
 
 var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
@@ -92,7 +93,8 @@ func joined(text string) string { return separators.Replace(fold(text)) }
 
 // otherForms returns those of values that have guess's words, written another way.
 func otherForms(guess string, values []any) []string {
-	return slices.DeleteFunc(texts(values), func(value string) bool { return value == guess || !sameWords(guess, value) })
+	same := sameWordsAs(guess)
+	return slices.DeleteFunc(texts(values), func(value string) bool { return value == guess || !same(value) })
 }
 
 // addNear adds value to the first few that are near guess.
